@@ -1,0 +1,37 @@
+"""Spreads calls to serial, GIL-free kernels over threads.
+
+Numba's own threading layers are avoided: OpenMP dies after a fork, and workqueue aborts on two callers.
+"""
+
+import os
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Outcome = TypeVar("Outcome")
+
+
+def thread_count() -> int:
+    """`ORIENTEER_THREADS`, or else the cores that this process may use."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return int(os.environ.get("ORIENTEER_THREADS") or cores or 1)
+
+
+@cache
+def _pool(threads: int) -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(threads, thread_name_prefix="kernel")
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_pool.cache_clear)  # a forked child inherits no threads
+
+
+def parallel_map(function: Callable[[Item], Outcome], items: Iterable[Item]) -> list[Outcome]:
+    """`function` of each item, in order. `function` must not call `parallel_map` itself."""
+    work = list(items)
+    threads = thread_count()
+    if threads == 1 or len(work) <= 1:
+        return [function(item) for item in work]
+    return list(_pool(threads).map(function, work))
