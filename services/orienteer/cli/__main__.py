@@ -1,0 +1,3 @@
+from orienteer.cli import main
+
+main(prog_name="orienteer")
