@@ -1,16 +1,13 @@
-"""What every command prints with. Results go to standard output; progress and remarks to standard error."""
+"""What every command prints with. Results go to standard output, remarks to standard error."""
 
 import json
 import sys
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 import click
-
-from orienteer.progress import Progress, unwatched
 
 EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 NEW_FILE = click.Path(dir_okay=False, writable=True, path_type=Path)
@@ -41,18 +38,3 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
         table.add_row(*(Text(plain(cell)) for cell in row))
     # A pipe has no width to wrap at.
     Console(width=None if sys.stdout.isatty() else 10_000).print(table)
-
-
-@contextmanager
-def progress_bar(label: str) -> Iterator[Progress]:
-    """A progress callback that draws a bar on standard error, if that is a terminal, and clears it after."""
-    if not sys.stderr.isatty():
-        yield unwatched
-        return
-    from rich import progress
-    from rich.console import Console
-
-    columns = *progress.Progress.get_default_columns()[:3], progress.TimeElapsedColumn()
-    with progress.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task(label, total=1)
-        yield lambda done: bar.update(task, completed=done)
