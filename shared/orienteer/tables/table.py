@@ -1,6 +1,6 @@
 """A table as typed, encoded columns."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from numpy.typing import NDArray
@@ -8,20 +8,34 @@ from numpy.typing import NDArray
 MISSING = 255
 """The code of a missing cell in a prepared categorical column."""
 
+SET_ASIDE = {
+    "empty": "has no values",
+    "constant": "has only one value",
+    "identifier": "looks like an identifier",
+    "date": "holds dates or times",
+    "text": "holds free text or too many different values",
+}
+"""The kinds of column that learning leaves out, and why."""
+
 
 @dataclass(frozen=True)
 class Column:
     name: str
     kind: str
-    """After `prepare`: "categorical" or "numeric"."""
+    """After `prepare`: "categorical" or "numeric". As read, it may also be a key of SET_ASIDE."""
     values: NDArray[Any]
-    """After `prepare`: uint8 indices into `states` or MISSING if categorical; float64 or NaN if numeric."""
+    """After `prepare`: uint8 indices into `states` or MISSING if categorical; float64 or NaN if numeric.
+
+    A column that is set aside holds either form, or nothing if it fits neither. The array may be read-only.
+    """
     states: tuple[str, ...] = ()
     """Every state occurs, and their order does not depend on the order of the rows."""
     cuts: tuple[float, ...] = ()
     """The inner edges of the bins, where a numeric column was binned."""
     copy_of: str | None = None
     """The first column by name that holds the same information, if that is another one."""
+    notes: tuple[str, ...] = ()
+    """What reading changed or assumed, as warnings for the user."""
 
 
 @dataclass(frozen=True)
@@ -29,6 +43,8 @@ class Table:
     columns: tuple[Column, ...]
     rows: int
     warnings: tuple[str, ...] = ()
+    source: dict[str, str] = field(default_factory=dict)
+    """How the file was read: its format and, where they apply, encoding, separator and sheet."""
 
     @property
     def names(self) -> list[str]:

@@ -1,0 +1,86 @@
+"""Cuts a numeric column into bins. A bin holds its lower edge and not its upper one."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from decimal import ROUND_FLOOR, Decimal
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from orienteer.errors import InputError
+from orienteer.tables.limits import MAX_STATES
+from orienteer.tables.numerals import number_text, parse_number
+from orienteer.tables.table import MISSING, Column
+
+
+def binned(column: Column, bins: int | Sequence[float] = 3) -> Column:
+    """The column as a categorical one: in `bins` equally full bins, or cut at the given values.
+
+    Ties can leave fewer bins than were asked for, and a cut that would leave a bin empty is dropped.
+    """
+    values = numbers_of(column, "bins")
+    missing = np.isnan(values)
+    ordered = np.sort(values)[: len(values) - np.count_nonzero(missing)]
+    count = bins if isinstance(bins, int) else len(bins) + 1
+    if not 2 <= count <= MAX_STATES:
+        raise InputError(f"Column {column.name!r} must have between 2 and {MAX_STATES} bins.", "bins")
+    wanted = _quantile_cuts(ordered, bins) if isinstance(bins, int) else sorted(bins)
+    by_rank = dict(zip(np.searchsorted(ordered, wanted).tolist(), wanted, strict=True))
+    cuts = tuple(float(cut) for rank, cut in by_rank.items() if 0 < rank < len(ordered))
+    if not cuts and not isinstance(bins, int):
+        raise InputError(f"The cuts for column {column.name!r} leave all its values in one bin.", "bins")
+    codes = np.zeros(len(values), np.uint8)
+    for cut in cuts:
+        codes += values >= cut
+    codes[missing] = MISSING
+    return replace(column, kind="categorical", values=codes, states=bin_names(cuts), cuts=cuts)
+
+
+def bin_names(cuts: Sequence[float]) -> tuple[str, ...]:
+    if not cuts:
+        return ("any",)
+    edges = [number_text(cut) for cut in cuts]
+    return (f"<{edges[0]}", *(f"{low} to <{high}" for low, high in pairwise(edges)), f">={edges[-1]}")
+
+
+def numbers_of(column: Column, field: str) -> NDArray[np.float64]:
+    """The column's cells as numbers, whatever its kind."""
+    if column.values.dtype == np.float64 and len(column.values):
+        return column.values
+    numbers = [parse_number(state, ".") for state in column.states]
+    if not numbers or None in numbers:
+        example = f"holds {column.states[numbers.index(None)]!r}" if numbers else "holds no numbers"
+        hint = " Write dates as 2031-12-31." if column.kind == "date" else ""
+        raise InputError(f"Column {column.name!r} cannot be numeric: it {example}.{hint}", field)
+    lookup = np.full(MISSING + 1, np.nan)
+    lookup[: len(numbers)] = numbers
+    return lookup[column.values]
+
+
+def _quantile_cuts(ordered: NDArray[np.float64], bins: int) -> list[float]:
+    """Round numbers in the gaps between values that lie nearest to the quantiles."""
+    gaps = np.flatnonzero(ordered[1:] != ordered[:-1]) + 1
+    cuts, start = [], 0
+    for remaining in range(bins, 1, -1):
+        # Share out what is left, so that a heap of ties at the low end costs only one bin.
+        target = start + (len(ordered) - start) // remaining
+        position = int(np.searchsorted(gaps, target))
+        nearby = [gap for gap in gaps[max(position - 1, 0) : position + 1].tolist() if gap > start]
+        if not nearby:
+            break
+        start = min(nearby, key=lambda gap: abs(gap - target))
+        cuts.append(_roundest(float(ordered[start - 1]), float(ordered[start])))
+    return cuts
+
+
+def _roundest(low: float, high: float) -> float:
+    """The number with the fewest digits that is above `low` and at most `high`."""
+    if low < 0 <= high:
+        return 0.0
+    exact = Decimal(repr(high))
+    for digits in range(17):
+        cut = float(exact.quantize(Decimal(1).scaleb(exact.adjusted() - digits), ROUND_FLOOR))
+        if cut > low:
+            return cut
+    return high

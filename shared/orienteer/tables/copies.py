@@ -1,0 +1,38 @@
+"""Finds columns that hold the same information: relabelled states, or numbers in the same or reverse order."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+import numpy as np
+
+from orienteer.tables.table import MISSING, Column
+
+_SPANS = (48, 4096, None)
+"""Most columns differ within their first rows, so few are ever compared in full."""
+
+
+def find_copies(columns: Iterable[Column]) -> dict[str, str]:
+    """For each copy, the name of the first column that it repeats."""
+    groups = [[column for column in columns if len(column.states) != 1]]
+    for span in _SPANS:
+        alike = defaultdict(list)
+        for number, group in enumerate(groups):
+            for column in group:
+                alike[number, len(column.states), _pattern(column, span)].append(column)
+        groups = [group for group in alike.values() if len(group) > 1]
+    return {copy.name: first.name for first, *copies in groups for copy in copies}
+
+
+def _pattern(column: Column, span: int | None) -> bytes:
+    """The first `span` cells in a form that does not depend on the column's labels or units."""
+    values = column.values[:span]
+    if column.kind == "numeric":
+        missing = np.isnan(values)
+        ranks = np.unique(values[~missing], return_inverse=True)[1]
+        return missing.tobytes() + min(ranks.tobytes(), (ranks.max(initial=0) - ranks).tobytes())
+    cells = values.tobytes()
+    by_first_row = bytes(sorted(range(len(column.states)), key=cells.find))
+    renumbered = bytearray([MISSING]) * 256
+    for rank, code in enumerate(code for code in by_first_row if code in cells):
+        renumbered[code] = rank
+    return cells.translate(renumbered)

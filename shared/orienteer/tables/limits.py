@@ -1,0 +1,24 @@
+"""The largest table that is taken in."""
+
+from orienteer.errors import InputError
+
+MAX_UNPACKED_BYTES = 4 * 2**30
+MAX_WORKBOOK_BYTES = 2**30
+"""A workbook's unpacked size. It is lower because every cell passes through Python."""
+MAX_KNOWLEDGE_BYTES = 16 * 2**20
+MAX_COLUMNS = 5_000
+MAX_CELLS = 500_000_000
+MAX_STATES = 254
+MAX_NAME_LENGTH = 500
+
+
+def check_shape(rows: int, columns: int) -> None:
+    if columns > MAX_COLUMNS:
+        raise InputError(f"The table has {columns:,} columns; the limit is {MAX_COLUMNS:,}.", "file")
+    if rows * columns > MAX_CELLS:
+        raise InputError(f"The table has {rows * columns:,} cells; the limit is {MAX_CELLS:,}.", "file")
+
+
+def check_size(size: int, limit: int) -> None:
+    if size > limit:
+        raise InputError(f"Unpacked, the file is larger than the limit of {limit // 2**20:,} MiB.", "file")

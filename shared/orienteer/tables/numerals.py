@@ -1,0 +1,66 @@
+"""Numbers as people write them: 1,234.5 or 1.234,5, with a currency, a percent sign or brackets."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from orienteer.errors import InputError
+
+_CURRENCY = r"(?:[A-Z]{0,2}[$€£¥₹]|USD|EUR|GBP|CHF)"
+_DRESSED = re.compile(
+    rf"(?P<open>\()?(?P<sign>[-+\u2212\u2013])? ?{_CURRENCY}? ?(?P<inner>[-\u2212])?"
+    r"(?P<digits>[.,]?[0-9](?:[0-9.,'\u2019 ]*[0-9])?\.?)(?P<exponent>[eE][-+]?[0-9]{1,3})?"
+    rf" ?(?P<percent>%)?{_CURRENCY}?(?(open)\)|(?P<trailing>-)?)"
+)
+_DIGITS = {
+    decimal: re.compile(
+        rf"(?:[0-9]*|[1-9][0-9]{{0,2}}(?:[{group}'\u2019 ][0-9]{{2,3}})*[{group}'\u2019 ][0-9]{{3}})"
+        rf"(?:[{decimal}][0-9]*)?"
+    )
+    for decimal, group in (".,", ",.")
+}
+_LONGEST = 64
+
+
+def parse_number(text: str, decimal: str) -> float | None:
+    """The value of tidy `text` where `decimal` is the decimal mark, or None if it is no such number."""
+    match = _DRESSED.fullmatch(text) if len(text) <= _LONGEST else None
+    if not match or not _DIGITS[decimal].fullmatch(match["digits"]):
+        return None
+    whole, _, fraction = match["digits"].partition(decimal)
+    if not whole.isdigit():
+        whole = "".join(filter(str.isdigit, whole))
+    exponent = int((match["exponent"] or "e0")[1:]) - (2 if match["percent"] else 0)
+    negative = match["open"] or match["inner"] or match["trailing"] or match["sign"] not in (None, "+")
+    return float(f"{'-' if negative else ''}{whole or 0}.{fraction}e{exponent}")
+
+
+def decimal_mark(texts: Iterable[str]) -> str | None:
+    """The decimal mark that explains more of `texts`, or None if both do equally well."""
+    lead = sum(
+        (parse_number(text, ".") is not None) - (parse_number(text, ",") is not None)
+        for text in texts
+        if "," in text or "." in text
+    )
+    return None if lead == 0 else "." if lead > 0 else ","
+
+
+def parse_numbers(name: str, texts: Sequence[str], usual_mark: str | None) -> list[float | None]:
+    """The values of one column's distinct cells. `usual_mark` is the rest of the file's decimal mark."""
+    mark = decimal_mark(texts[:: len(texts) // 2000 + 1]) or usual_mark
+    numbers = [parse_number(text, mark or ".") for text in texts]
+    if mark is None:
+        found = [text for text, number in zip(texts, numbers, strict=True) if number is not None]
+        doubtful = [text for text in found if parse_number(text, ".") != parse_number(text, ",")]
+        # A column of nothing but 1.234 and its like is how programs print three decimals.
+        if doubtful and ("," in doubtful[0] or len(doubtful) < len(found)):
+            raise InputError(
+                f"In column {name!r}, {doubtful[0]!r} could have a decimal mark or a thousands separator. "
+                "Save the numbers without thousands separators, in a comma-separated file or a workbook.",
+                "file",
+            )
+    return numbers
+
+
+def number_text(value: float) -> str:
+    """The shortest text that reads back as `value`."""
+    return repr(float(value) + 0.0).removesuffix(".0")

@@ -1,0 +1,37 @@
+"""A table as stored: one line of JSON that describes the columns, then the bytes of each in turn."""
+
+import json
+from typing import IO, Any
+
+import numpy as np
+
+from orienteer.errors import InputError
+from orienteer.tables.table import Column, Table
+
+VERSION = 1
+
+
+def save_table(table: Table, file: IO[bytes]) -> None:
+    columns = [
+        {**vars(column), "values": {"dtype": column.values.dtype.str, "bytes": column.values.nbytes}}
+        for column in table.columns
+    ]
+    file.write(json.dumps({"version": VERSION, **vars(table), "columns": columns}).encode() + b"\n")
+    for column in table.columns:
+        file.write(column.values.data.cast("B") if len(column.values) else b"")
+
+
+def load_table(file: IO[bytes]) -> Table:
+    header = json.loads(file.readline())
+    if header["version"] > VERSION:
+        raise InputError("The dataset was stored by a later release of Orienteer.", "dataset")
+    columns = tuple(_load_column(file, **column) for column in header["columns"])
+    return Table(columns, header["rows"], tuple(header["warnings"]), header["source"])
+
+
+def _load_column(file: IO[bytes], values: dict[str, Any], **fields: Any) -> Column:
+    cells = file.read(values["bytes"])
+    if len(cells) != values["bytes"]:
+        raise OSError("The stored dataset is cut short.")
+    fields = {key: tuple(value) if isinstance(value, list) else value for key, value in fields.items()}
+    return Column(values=np.frombuffer(cells, values["dtype"]), **fields)
