@@ -1,0 +1,36 @@
+"""A simulated expert, who knows the true arcs and sometimes gets them wrong."""
+
+import networkx as nx
+import numpy as np
+
+from benchmarks.networks import Arc
+
+
+def statements(
+    truth: list[Arc], seed: int, share: float = 0.5, right: float = 0.8, probability: float = 0.75
+) -> list[dict]:
+    """States `share` of the true arcs with one probability; all but `right` of those are backwards."""
+    chosen = np.random.default_rng(seed).permutation(len(truth))[: round(share * len(truth))]
+    arcs = [truth[at][:: 1 if rank < right * len(chosen) else -1] for rank, at in enumerate(chosen)]
+    arcs = without_cycles(sorted(arcs)) if probability == 1 else sorted(arcs)
+    return [{"from": cause, "to": effect, "probability": probability} for cause, effect in arcs]
+
+
+def without_cycles(arcs: list[Arc]) -> list[Arc]:
+    """The arcs less any that would close a cycle, for learners that take them as certain."""
+    graph = nx.DiGraph()
+    for cause, effect in arcs:
+        graph.add_nodes_from([cause, effect])
+        if not nx.has_path(graph, effect, cause):
+            graph.add_edge(cause, effect)
+    return list(graph.edges)
+
+
+def answer(truth: list[Arc], pair: Arc, right: float, random: np.random.Generator) -> dict:
+    """The true answer with probability `right`, else one of the two false ones. It claims just as much."""
+    options = [pair, pair[::-1], None]
+    true = next(option for option in options if option is None or option in truth)
+    options.remove(true)
+    given = true if random.random() < right else options[random.integers(2)]
+    cause, effect = given or pair
+    return {"from": cause, "to": effect, "answer": "direction" if given else "unrelated", "probability": right}
