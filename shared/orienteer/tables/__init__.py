@@ -4,6 +4,7 @@ from orienteer.tables.binning import binned
 from orienteer.tables.description import describe
 from orienteer.tables.files import read_table
 from orienteer.tables.frames import from_frame
+from orienteer.tables.knowledge_files import read_knowledge
 from orienteer.tables.preparation import prepare
 from orienteer.tables.storage import load_table, save_table
 from orienteer.tables.table import MISSING, Column, Table
@@ -17,6 +18,7 @@ __all__ = [
     "from_frame",
     "load_table",
     "prepare",
+    "read_knowledge",
     "read_table",
     "save_table",
 ]

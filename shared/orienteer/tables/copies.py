@@ -1,4 +1,4 @@
-"""Finds columns that hold the same information: relabelled states, or numbers in the same or reverse order."""
+"""Finds columns that hold the same information: relabelled states, or numbers in other units."""
 
 from collections import defaultdict
 from collections.abc import Iterable

@@ -43,7 +43,7 @@ def from_columns(names: list[str], cells: list[Any], decimal: str | None = None)
 def _from_series(name: str, series: pd.Series) -> Column:
     cells = series.array
     if isinstance(cells, pd.Categorical):
-        return from_labels(name, cells.codes, list(map(_label, cells.categories.tolist())), declared=True)
+        return from_labels(name, cells.codes, list(map(label_of, cells.categories.tolist())), declared=True)
     if isinstance(cells, pd.arrays.ArrowExtensionArray):
         return _from_arrow(name, cells.__arrow_array__(), None)
     dtype = series.dtype
@@ -61,10 +61,10 @@ def _from_series(name: str, series: pd.Series) -> Column:
     except TypeError:  # lists and dictionaries cannot be hashed
         return Column(name, "text", np.empty(0))
     decimal = "." if any(isinstance(label, float) for label in labels) else None
-    return from_labels(name, codes, list(map(_label, labels)), decimal)
+    return from_labels(name, codes, list(map(label_of, labels)), decimal)
 
 
-def _label(value: object) -> str:
+def label_of(value: object) -> str:
     return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
 
 
@@ -82,5 +82,5 @@ def _from_arrow(name: str, cells: pa.ChunkedArray, decimal: str | None) -> Colum
         return _from_series(name, cells.to_pandas(date_as_object=False))
     encoded = cells.chunk(0) if cells.num_chunks == 1 else cells.combine_chunks()
     codes = encoded.indices.cast(pa.int32()).fill_null(-1) if encoded.null_count else encoded.indices
-    labels = ["" if label is None else _label(label) for label in encoded.dictionary.to_pylist()]
+    labels = ["" if label is None else label_of(label) for label in encoded.dictionary.to_pylist()]
     return from_labels(name, codes.to_numpy(), labels, decimal)

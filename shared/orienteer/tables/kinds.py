@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from orienteer.tables.labels import Reading, read_labels
 from orienteer.tables.limits import MAX_STATES
 from orienteer.tables.names import listed, tidy
-from orienteer.tables.numerals import number_text, parse_number, parse_numbers
+from orienteer.tables.numerals import is_number, number_text, parse_numbers
 from orienteer.tables.table import MISSING, Column
 
 FEW_NUMBERS = 12
@@ -24,7 +24,8 @@ _KEY_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|zip|zipcode|postcode))$|[a-z]I[dD
 _MONTH = r"(jan|feb|m[aä]r|apr|ma[iy]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]{0,6}\.?"
 _TIME = r"\d{1,2}:\d\d(:\d\d([.,]\d+)?)? ?([ap]m)? ?(z|utc|[-+]\d\d:?(\d\d)?)?"
 _DATE = re.compile(
-    r"([a-z]{3,9}, )?(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/]\d\d?[-/](\d\d){1,2}|\d\d?\.\d\d?\.\d{4}|\d\d\.\d\d\.\d\d"
+    r"([a-z]{3,9}, )?(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/]\d\d?[-/](\d\d){1,2}"
+    r"|\d\d?\.\d\d?\.\d{4}|\d\d\.\d\d\.\d\d"
     rf"|\d\d?\.?[- ]{_MONTH}[- ,]+\d{{2,4}}|{_MONTH} \d\d?(st|nd|rd|th)?,? \d{{4}})(,?[t ]{_TIME})?"
     rf"|\d\d?:\d\d:\d\d(\.\d+)?",
     re.IGNORECASE,
@@ -43,9 +44,9 @@ def from_numbers(name: str, values: NDArray[Any]) -> Column:
     if len(set(head[head == head].tolist())) <= most:
         column = replace(as_states(name, values), notes=notes)
         states = len(column.states)
-        if column.kind != "text" and states <= most:
-            if states <= 2 or np.count_nonzero(column.values != MISSING) >= 3 * states:
-                return column
+        repeat = states <= 2 or np.count_nonzero(column.values != MISSING) >= 3 * states
+        if column.kind != "text" and states <= most and repeat:
+            return column
     values = np.ascontiguousarray(values, np.float64)
     is_key = np.array_equal(head, np.rint(head), equal_nan=True) and (named_as_key or _is_serial(values))
     return Column(name, "identifier" if is_key else "numeric", values, notes=notes)
@@ -134,7 +135,7 @@ def _as_numbers(
     if cells > 0.1 * len(codes) and len(slips) > 3:
         return None
     column = from_numbers(name, values)
-    note = f"Column {name!r}: {cells:,} of its cells are not numbers and were read as missing ({listed(slips, 3)})."
+    note = f"Column {name!r}: read {listed(slips, 3)} as missing, in {cells:,} of its cells."
     return replace(column, notes=(*column.notes, note))
 
 
@@ -143,7 +144,7 @@ def _kind_of_many(labels: Sequence[str], used: list[int]) -> str | None:
     sample = [tidy(labels[code]) for code in used[:: len(used) // _PROBE + 1]]
     if _are_dates(sample):
         return "date"
-    if 2 * sum(any(parse_number(text, mark) is not None for mark in ".,") for text in sample) > len(sample):
+    if 2 * sum(map(is_number, sample)) > len(sample):
         return None
     return _words_or_keys(sample)
 

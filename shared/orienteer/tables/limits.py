@@ -6,6 +6,7 @@ MAX_UNPACKED_BYTES = 4 * 2**30
 MAX_WORKBOOK_BYTES = 2**30
 """A workbook's unpacked size. It is lower because every cell passes through Python."""
 MAX_KNOWLEDGE_BYTES = 16 * 2**20
+MAX_LINE_LENGTH = 2**22
 MAX_COLUMNS = 5_000
 MAX_CELLS = 500_000_000
 MAX_STATES = 254
@@ -22,3 +23,8 @@ def check_shape(rows: int, columns: int) -> None:
 def check_size(size: int, limit: int) -> None:
     if size > limit:
         raise InputError(f"Unpacked, the file is larger than the limit of {limit // 2**20:,} MiB.", "file")
+
+
+def unpacked_limit(packed_size: int) -> int:
+    """Real tables shrink far less than 200 times, so a file that grows more is refused early."""
+    return max(64 * 2**20, 200 * packed_size)

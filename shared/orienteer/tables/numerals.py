@@ -34,6 +34,10 @@ def parse_number(text: str, decimal: str) -> float | None:
     return float(f"{'-' if negative else ''}{whole or 0}.{fraction}e{exponent}")
 
 
+def is_number(text: str) -> bool:
+    return any(parse_number(text.strip(), mark) is not None for mark in ".,")
+
+
 def decimal_mark(texts: Iterable[str]) -> str | None:
     """The decimal mark that explains more of `texts`, or None if both do equally well."""
     lead = sum(
@@ -58,7 +62,9 @@ def parse_numbers(name: str, texts: Sequence[str], usual_mark: str | None) -> li
                 "Save the numbers without thousands separators, in a comma-separated file or a workbook.",
                 "file",
             )
-    return numbers
+    # A cell typed with the other mark, such as 2,5 among 1.5 and 3.5, can mean only one thing.
+    other = "." if mark == "," else ","
+    return [parse_number(text, other) if n is None else n for text, n in zip(texts, numbers, strict=True)]
 
 
 def number_text(value: float) -> str:

@@ -1,0 +1,132 @@
+"""Finds the table in a sheet or a text file, among titles, notes, totals and empty rows."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from orienteer.errors import InputError
+from orienteer.tables.labels import ALWAYS_MISSING, MISSING_AMONG_NUMBERS
+from orienteer.tables.names import listed, tidy
+from orienteer.tables.numerals import is_number
+
+Row = Sequence[str]
+
+_TOTAL = re.compile(r"(grand |sub)?totals?|sum|summe|gesamt|average|mean", re.IGNORECASE)
+_FOOTER_ROWS = 6
+
+
+def filled(row: Row) -> list[str]:
+    return [cell.strip() for cell in row if cell.strip()]
+
+
+def is_note(row: Row) -> bool:
+    """Whether the row is a remark in words, and not a record."""
+    cells = filled(row)
+    if not cells or cells[0].startswith("# "):
+        return True
+    return len(cells) == 1 and bool(re.search(r"^#|[^\W\d][ :]|\s[^\W\d]", cells[0]))
+
+
+def find_header(rows: Sequence[Row]) -> int:
+    """The index of the header among a file's first rows: the first that is about as full as the records."""
+    counts = sorted(len(filled(row)) for row in rows if not is_note(row))
+    usual = counts[len(counts) * 3 // 4] if counts else 1
+    for index, row in enumerate(rows):
+        cells = filled(row)
+        if not cells or (cells[0].startswith("# ") and len(cells) != usual):
+            continue
+        labelled_value = len(cells) == 2 and (cells[0].endswith(":") or (usual > 2 and row[0].strip()))
+        after_row_numbers = usual == 2 and len(row) == 2 and not row[0].strip()
+        if (2 * len(cells) > usual and not labelled_value) or after_row_numbers:
+            return index
+    for index, row in enumerate(rows):
+        if filled(row):
+            return index
+    raise InputError("The file is empty.", "file")
+
+
+def first_record(rows: Sequence[Row], header: int) -> int:
+    """The index of the row after the header, or of the next one if that row only gives units."""
+    below = rows[header + 1 :]
+    if len(below) < 5 or any(len(row) != len(below[0]) for row in below[:5]):
+        return header + 1
+    if any(map(is_number, below[0])):
+        return header + 1
+    above_numbers = {
+        cells[0].strip() for cells in zip(*below[:5], strict=True) if all(map(is_number, cells[1:]))
+    }
+    units = above_numbers - {*ALWAYS_MISSING, *MISSING_AMONG_NUMBERS, "None"}
+    recurs = any(units.intersection(row) for row in below[1:])
+    return header + (2 if units and not recurs else 1)
+
+
+def require_names(header: Row, records: Sequence[Row]) -> None:
+    """Refuse a header that is really the first record."""
+    names = filled(header)
+    if all(name.isdecimal() and len(name) < 10 for name in names) and all(
+        int(a) < int(b) for a, b in pairwise(names)
+    ):
+        return  # numbered columns, or years
+    others = [row for row in records if list(row) != list(header) and len(row) == len(header)]
+    repeated = [any(row[at] == cell for row in others) for at, cell in enumerate(header) if cell.strip()]
+    like_data = sum(is_number(name) or again for name, again in zip(names, repeated, strict=True))
+    if 3 * like_data > 2 * len(names):
+        message = f"The first row ({listed(names, 4)}) looks like data. Add a header that names the columns."
+        raise InputError(message, "file")
+
+
+def skipped_warning(what: str, rows: Sequence[Row]) -> list[str]:
+    texts = [" ".join(filled(row)) for row in rows if filled(row)]
+    return [f"Skipped {what}: {listed(texts, 3)}."] if texts else []
+
+
+def keep_records(header: list[str], columns: list[Any]) -> list[str]:
+    """Remove empty rows and columns, repeated headers and the footer, in place. Returns warnings."""
+    for index in reversed(range(len(header))):
+        if not tidy(header[index]) and pc.all(_equals(columns[index], ""), min_count=0).as_py():
+            del header[index], columns[index]
+    if not columns or not len(columns[0]):
+        return []
+    keep = np.ones(len(columns[0]), bool)
+    keep[_rows_equal_to([""] * len(header), columns)] = False
+    repeats = _rows_equal_to(header, columns)
+    keep[repeats] = False
+    footer: list[Row] = []
+    for last in np.flatnonzero(keep)[: -_FOOTER_ROWS - 1 : -1].tolist():
+        row = ["" if (cell := column[last].as_py()) is None else str(cell) for column in columns]
+        if not ((len(row) > 1 and row[0].strip() and is_note(row)) or _is_total(row, columns)):
+            break
+        footer.insert(0, row)
+        keep[last] = False
+    if not keep.all():
+        for index, column in enumerate(columns):
+            columns[index] = column.filter(keep)
+    repeated = ["Skipped rows that repeat the header."] if len(repeats) else []
+    return repeated + skipped_warning("below the table", footer)
+
+
+def _is_total(row: Row, columns: list[Any]) -> bool:
+    """Whether the row starts with a word such as "Total" that its column holds nowhere else."""
+    at = next((at for at, cell in enumerate(row) if cell.strip()), 0)
+    word = row[at].strip()
+    return bool(_TOTAL.fullmatch(word.rstrip(":"))) and pc.sum(_equals(columns[at], word)).as_py() == 1
+
+
+def _rows_equal_to(row: Row, columns: list[Any]) -> Any:
+    """Each column looks only at the rows that matched so far, which are usually none."""
+    matches = np.flatnonzero(_equals(columns[0], row[0].strip()))
+    for cell, column in zip(row[1:], columns[1:], strict=True):
+        if len(matches):
+            matches = matches[np.asarray(_equals(column.take(matches), cell.strip()))]
+    return matches
+
+
+def _equals(column: Any, text: str) -> Any:
+    if pa.types.is_floating(column.type):
+        return pc.and_(column.is_null(), not text)
+    return pc.equal(pc.utf8_trim_whitespace(column.cast(pa.string())), text)
