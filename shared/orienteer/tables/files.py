@@ -28,7 +28,7 @@ def read_table(source: Source, name: str | None = None) -> Table:
             case "workbook":
                 return read_workbook(content)
         encoding, start = text_start(content)
-        if re.match(r'\{\s*["}]|\[\s*[{\[\]]', start):
+        if re.match(r"\[\s*[{\[\]]", start) or re.search(r'^\{\s*["}]', start[:500], re.MULTILINE):
             return read_records(content, encoding, is_list=start[0] == "[")
         return read_delimited(content, encoding)
 

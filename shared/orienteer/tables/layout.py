@@ -55,6 +55,8 @@ def first_record(rows: Sequence[Row], header: int) -> int:
     below = rows[header + 1 :]
     if len(below) < 5 or any(len(row) != len(below[0]) for row in below[:5]):
         return header + 1
+    if filled(below[0]) and set(filled(below[0])) <= {"-", "\u2013"}:
+        return header + 2
     if any(map(is_number, below[0])):
         return header + 1
     above_numbers = {

@@ -41,7 +41,7 @@ class LinkFile(NamedTuple):
 def read_link_file(source: Source, name: str | None) -> LinkFile:
     with unpacked(source, name, MAX_KNOWLEDGE_BYTES) as content:
         if binary_format(content) == "workbook":
-            cells = largest_sheet(content)[2]
+            cells = largest_sheet(content, show_errors=True)[2]
             return LinkFile(rows=[(number, list(map(label_of, row))) for number, row in enumerate(cells, 1)])
         encoding, start = text_start(content)
         with open_text(content, encoding) as file:

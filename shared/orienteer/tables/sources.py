@@ -101,9 +101,11 @@ def text_start(source: Source) -> tuple[str, str]:
         sample = next((block for block in blocks if not block.isascii()), first) if first.isascii() else first
     if len(sample) == _BLOCK:  # end on a whole character
         sample = sample[: next((end for end in range(_BLOCK, 0, -2) if sample[end - 2 : end].isascii()), 0)]
-    match = charset_normalizer.from_bytes(
-        sample, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0, preemptive_behaviour=False
-    ).best()
+    matches = charset_normalizer.from_bytes(
+        sample, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100, preemptive_behaviour=False
+    )
+    # A table is no prose, so its look must not count against valid UTF-8.
+    match = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
     start = ""
     if match is not None:
         with open_text(source, match.encoding) as text:

@@ -33,8 +33,11 @@ def read_workbook(source: Source) -> Table:
     return replace(table, warnings=tuple(warnings), source={"format": "workbook", "sheet": sheet})
 
 
-def largest_sheet(source: Source) -> tuple[str, list[str], list[list[Any]]]:
-    """The name of the largest visible sheet, the names of the others that hold anything, and its rows."""
+def largest_sheet(source: Source, show_errors: bool = False) -> tuple[str, list[str], list[list[Any]]]:
+    """The name of the largest visible sheet, the names of the others that hold anything, and its rows.
+
+    A cell that holds an error is empty, unless `show_errors` is set.
+    """
     try:
         with open_bytes(source) as file, python_calamine.load_workbook(file) as workbook:
             sheets = [
@@ -50,7 +53,8 @@ def largest_sheet(source: Source) -> tuple[str, list[str], list[list[Any]]]:
         raise InputError("The workbook is empty.", "file")
     largest = max(sheets, key=lambda sheet: sheet.height * sheet.width)
     check_shape(largest.height, largest.width)
-    return largest.name, [sheet.name for sheet in sheets if sheet is not largest], largest.to_python()
+    others = [sheet.name for sheet in sheets if sheet is not largest]
+    return largest.name, others, largest.to_python(preserve_errors=show_errors)
 
 
 def _as_arrow(cells: tuple[Any, ...], decimal: str | None) -> pa.ChunkedArray:
