@@ -30,12 +30,21 @@ class Orientations:
         if dag is None:
             self.loose = set(self.variables)
             dag = self._extend([])
+            self.loose = set()
         if dag is None:
             raise InputError("The graph has a directed cycle, so it is not a Bayesian network.")
         self.dag: Parents = dag
         """One of the possible DAGs."""
         colliders = [name for name in dag if not self._adds_no_collider(name, set(dag[name]))]
         self.loose = reachable(colliders, self.undecided)
+
+    def loose_above(self, names: Iterable[str]) -> set[str]:
+        """The loose variables that could be ancestors of `names`, where every way gives its own answer."""
+        if not self.loose:
+            return set()
+        return self.loose & reachable(
+            names, {name: {*self.dag[name], *self.undecided[name]} for name in self.dag}
+        )
 
     def around(self, names: Collection[str]) -> Iterator[tuple[list[Arc], Parents]]:
         """Each possible way of the undirected edges that touch `names`, with a DAG that has it."""

@@ -45,7 +45,15 @@ def intervene(
         raise InputError(f"{listed(sorted(twice))} can be only one of target, do and evidence.", "target")
     given = set_to | seen
 
-    ways = list(islice(model.orientations.around(set_to), MAX_SCENARIOS + 1))
+    loose = model.orientations.loose_above([target, *given])
+    ways = list(islice(model.orientations.around({*set_to, *loose}), MAX_SCENARIOS + 1))
+    warnings = _warnings(model, target, set_to, given)
+    if len(ways) > MAX_SCENARIOS and loose:
+        ways = list(islice(model.orientations.around(set_to), MAX_SCENARIOS + 1))
+        warnings.append(
+            f"The data do not settle where the colliders are among {listed(sorted(loose))}. "
+            "There are too many ways to try them all, so the true range may be wider."
+        )
     if len(ways) > MAX_SCENARIOS:
         raise InputError(
             f"The undirected edges of {listed(set_to)} could point in more than {MAX_SCENARIOS} ways. "
@@ -76,7 +84,7 @@ def intervene(
             for (arcs, _), outcome in zip(ways, outcomes, strict=True)
             if not settled
         ],
-        "warnings": _warnings(model, target, set_to, given),
+        "warnings": warnings,
     }
 
 
@@ -147,9 +155,4 @@ def _warnings(model: Model, target: str, set_to: Mapping[str, int], given: Mappi
                 f"For {unseen:.0%} of the rows, no row with the same {listed(model.parents[name])} has that "
                 f"value of {name!r}. The effect on them is not backed by data."
             )
-    if loose := model.orientations.loose & reachable([target, *given], model.parents):
-        warnings.append(
-            f"The data do not settle where the colliders are among {listed(sorted(loose))}, "
-            "and the answer may depend on that."
-        )
     return warnings

@@ -74,7 +74,7 @@ def find_separator(source: Source, encoding: str) -> str:
         text = file.read(2**17)
     if stated := re.match(r'\s*"?sep=([^\w"\r\n])', text):
         return stated[1]
-    lines = [line for line in re.sub(r'"[^"]*"|[\'"\\]', "x", text).splitlines() if line.strip()]
+    lines = [line for line in re.sub(r'"[^"]*"|[\'"\\\0]', "x", text).splitlines() if line.strip()]
     sample = "\n".join([line[:1000] for line in lines if not line.startswith("# ")][:30])
     candidates = [separator for separator in _SEPARATORS if separator in sample]
     if len(candidates) > 1:

@@ -100,7 +100,8 @@ def from_labels(
             return _set_aside(name, "date", codes, labels)
     states = len(reading.states)
     if states > MAX_STATES:
-        return Column(name, _kind_of_many(labels, used) or "text", _NOTHING)
+        kind = "identifier" if reading.has_codes else _kind_of_many(labels, used)
+        return Column(name, kind or "text", _NOTHING)
     recode = bytearray([MISSING]) * max(256, len(labels) + 1)
     for code, state in zip(used, reading.state_of, strict=True):
         recode[code] = MISSING if state < 0 else state

@@ -70,7 +70,8 @@ def _refuse_unread_probabilities(links: list[Link]) -> None:
         if heading in known or heading.casefold() in _REMARKS:
             continue
         nearest = difflib.get_close_matches(heading.casefold(), known, n=1, cutoff=0.75)
-        if nearest or (heading and not has_probability and _number(cell) is not None):
+        value = _number(cell)
+        if nearest or (not has_probability and value is not None and (heading or value < 1)):
             suggestion = nearest[0] if nearest else "probability"
             raise InputError(f"Unknown column {heading!r}. Did you mean {suggestion!r}?", "knowledge")
 

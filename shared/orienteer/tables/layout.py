@@ -36,13 +36,18 @@ def find_header(rows: Sequence[Row]) -> int:
     """The index of the header among a file's first rows: the first that is about as full as the records."""
     counts = sorted(len(filled(row)) for row in rows if not is_note(row))
     usual = counts[len(counts) * 3 // 4] if counts else 1
+    first_full = next((index for index, row in enumerate(rows) if len(filled(row)) >= usual), 0)
+    last_gap = max((index for index in range(first_full) if not filled(rows[index])), default=-1)
     for index, row in enumerate(rows):
         cells = filled(row)
         if not cells or (cells[0].startswith("# ") and len(cells) != usual):
             continue
-        labelled_value = len(cells) == 2 and (cells[0].endswith(":") or (usual > 2 and row[0].strip()))
-        after_row_numbers = usual == 2 and len(row) == 2 and not row[0].strip()
-        if (2 * len(cells) > usual and not labelled_value) or after_row_numbers:
+        if len(row) == usual == len(cells) + 1 and not row[0].strip():
+            return index  # row numbers have no heading
+        # Such as "Exported by: | the lab".
+        padded_pair = min(usual, len(row)) > 2 and row[0].strip()
+        labelled_value = len(cells) == 2 and (cells[0].endswith(":") or padded_pair)
+        if index > last_gap and 2 * len(cells) > usual and not labelled_value:
             return index
     for index, row in enumerate(rows):
         if filled(row):

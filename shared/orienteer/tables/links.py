@@ -79,9 +79,14 @@ def links_in(
     for number, row in rows:
         if is_note(row) and (row[0].startswith("#") or (not lone and len(filled(row)[0].split()) > 2)):
             continue
-        if filled(row[len(header) :]):
+        # Without quotation marks, 0,8 would pass for a probability of 0 and an 8 in the next column.
+        split = any(
+            name in headings and cell.strip() == "0" and after.strip().isdigit()
+            for name, cell, after in zip(header, row, row[1:], strict=False)
+        )
+        if split or filled(row[len(header) :]):
             message = (
-                f"Row {number} has more cells than the header. Put quotation marks round a cell such as 0,8."
+                f"Row {number} has more cells than it should. Put quotation marks round a cell such as 0,8."
             )
             raise InputError(message, "file")
         cells = {name: tidy(cell) for name, cell in zip(header, row, strict=False) if tidy(cell)}

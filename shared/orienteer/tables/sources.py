@@ -83,7 +83,10 @@ def _packed_content(file: IO[bytes], limit: int) -> IO[bytes] | gzip.GzipFile | 
     members = [part for part in archive.infolist() if not (part.is_dir() or "__MACOSX" in part.filename)]
     if len(members) != 1 or members[0].flag_bits & 1:
         raise InputError("A zip archive must hold exactly one file, with no password.", "file")
-    return archive.open(members[0])
+    try:
+        return archive.open(members[0])
+    except (ValueError, OSError) as error:  # its offset lies outside the file
+        raise zipfile.BadZipFile(error) from error
 
 
 def binary_format(source: Source) -> str | None:

@@ -1,0 +1,173 @@
+"""Each export loads in the tool that it is meant for, and odd names stay text."""
+
+import io
+import json
+import re
+import subprocess
+import sys
+from itertools import pairwise
+from urllib.parse import unquote
+from xml.etree import ElementTree
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pyagrum as gum
+import pygraphviz
+import pytest
+
+from orienteer.errors import InputError
+from orienteer.networks import compare, draw, export, fit, format_for, read_graph, to_networkx, to_pyagrum
+from orienteer.tables import from_frame
+from tests.networks.shapes import graph, parse
+
+NAMES = [
+    'say "hi", ok',
+    "<b>bold</b>",
+    "=1+1",
+    "温度",
+    "Жар",
+    "a\\N\\",
+    "% fat",
+    "&amp;",
+    "table",
+    "a b",
+    "a_b",
+    "'t",
+]
+STATES = ["<7.5", "a/b, c", "高", "低", "-1", "1", "x|y{z}", "&lt;"]
+RESULT = graph(
+    *((a, "->", b) for a, b in pairwise(NAMES[:-1])),
+    (NAMES[0], "->", NAMES[2]),
+    (NAMES[0], "--", NAMES[-1]),
+    ("constant", "->", NAMES[2]),
+    variables=["@alone"],
+)
+RANDOM = np.random.default_rng(0)
+TABLE = from_frame(
+    pd.DataFrame(
+        {name: RANDOM.choice(STATES[: 2 + at % 7], 500) for at, name in enumerate(NAMES)}
+        | {"@alone": RANDOM.normal(size=500), "constant": "same"}
+    )
+)
+MODEL = fit(RESULT, TABLE)
+SVG = "{http://www.w3.org/2000/svg}"
+
+
+def assert_holds_the_model(network, name_of):
+    assert sorted(network.names()) == sorted(name_of.values())
+    for name, table in MODEL.tables().items():
+        cpt = network.cpt(name_of[name])
+        axes = list(reversed(cpt.names))
+        loaded = cpt.toarray().transpose([axes.index(name_of[each]) for each in (*MODEL.parents[name], name)])
+        assert loaded[tuple(map(slice, table.shape))] == pytest.approx(table, abs=1e-6)
+
+
+def test_the_pyagrum_network_holds_the_fitted_tables():
+    assert_holds_the_model(MODEL.network, {name: name for name in RESULT["variables"]})
+
+
+def test_xmlbif_loads_in_pyagrum_with_every_name_and_state():
+    network = to_pyagrum(export(RESULT, "xmlbif", TABLE))
+    assert_holds_the_model(network, {name: name for name in RESULT["variables"]})
+    for name in [*NAMES, "@alone"]:
+        assert list(network.variable(name).labels()) == MODEL.states[name]
+
+
+def test_bif_loads_in_pyagrum_and_keeps_odd_names_in_properties(tmp_path):
+    path = tmp_path / "model.bif"
+    path.write_bytes(export(RESULT, "bif", TABLE))
+    declared = re.findall(r'variable (\w+) \{\n.*\n(?:  property label = "(.*)";)?', path.read_text())
+    word_of = {unquote(label or word): word for word, label in declared}
+    assert (word_of["a_b"], word_of["a b"]) == ("a_b", "a_b_2")
+    assert_holds_the_model(gum.loadBN(str(path)), word_of)
+    assert 'property states = "-1 1 ' in path.read_text()
+
+
+@pytest.mark.parametrize(
+    ("format", "load"),
+    [("graphml", nx.parse_graphml), ("node-link", lambda content: nx.node_link_graph(json.loads(content)))],
+)
+def test_graph_formats_load_in_networkx(format, load):
+    loaded = load(export(RESULT, format))
+    assert list(loaded) == RESULT["variables"]
+    assert dict(loaded.edges) == dict(to_networkx(RESULT).edges)
+    assert loaded.edges[NAMES[0], NAMES[-1]] == loaded.edges[NAMES[-1], NAMES[0]] == {"directed": False}
+
+
+def shown_names(svg):
+    nodes = [group for group in ElementTree.fromstring(svg).iter(f"{SVG}g") if group.get("class") == "node"]
+    return sorted(" ".join(text.text for text in node.iter(f"{SVG}text")) for node in nodes)
+
+
+def test_dot_loads_in_graphviz_and_shows_each_name_as_it_is():
+    loaded = pygraphviz.AGraph(string=export(RESULT, "dot").decode())
+    assert loaded.number_of_edges() == len(RESULT["edges"])
+    assert loaded.get_edge(NAMES[0], NAMES[-1]).attr["dir"] == "none"
+    assert shown_names(loaded.draw(format="svg", prog="dot")) == RESULT["variables"]
+
+
+def test_the_edge_list_holds_no_formula_and_reads_back():
+    content = export(RESULT, "csv")
+    frame = pd.read_csv(io.BytesIO(content))
+    assert {"'=1+1", "'@alone", "温度"} <= set(frame["from"])
+    assert not frame[["from", "to"]].stack().dropna().str.match(r"[-=+@]").any()
+    assert len(compare(RESULT, read_graph(content))["same"]) == len(RESULT["edges"])
+
+
+def test_a_picture_shows_names_as_text_and_holds_nothing_that_a_page_must_forbid():
+    svg = draw(RESULT)
+    assert shown_names(svg) == RESULT["variables"]
+    elements = list(ElementTree.fromstring(svg).iter())
+    assert {e.tag.removeprefix(SVG) for e in elements} <= {
+        "svg",
+        "g",
+        "title",
+        "text",
+        "path",
+        "polygon",
+        "polyline",
+    }
+    assert not any("style" in element.attrib for element in elements)
+    named = {e.get("id"): e.get("data-name") for e in elements if e.get("class") == "node"}
+    assert named == {f"node-{index}": name for index, name in enumerate(RESULT["variables"])}
+    assert export(RESULT, "png").startswith(b"\x89PNG")
+
+
+def test_a_picture_shows_direction_origin_confidence_and_conflict():
+    result = parse("a -> b, b -> c, c -- d", variables="ef") | {"conflicts": [{"from": "b", "to": "a"}]}
+    result["edges"][1]["oriented_by"] = "expert"
+    for edge, existence in zip(result["edges"], (0.6, 1.0, 0.8), strict=True):
+        edge["confidence"] = {"existence": existence, "direction": 0.9}
+    groups = {group.get("id"): group for group in ElementTree.fromstring(draw(result)).iter(f"{SVG}g")}
+    edges = [groups[f"edge-{index}"] for index in range(3)]
+    lines = [edge.find(f"{SVG}path") for edge in edges]
+    assert [edge.get("class") for edge in edges] == [
+        "edge by-data conflict",
+        "edge by-expert",
+        "edge undirected",
+    ]
+    assert [edge.find(f"{SVG}polygon") is not None for edge in edges] == [True, True, False]
+    assert [edge.find(f"{SVG}text").text.strip() for edge in edges] == ["60% (!)", "100%", "80%"]
+    assert len({line.get("stroke") for line in lines}) == 3
+    assert float(lines[0].get("stroke-width")) < float(lines[1].get("stroke-width"))
+
+
+def test_a_focus_draws_a_variable_and_its_neighbours():
+    result = parse("a -> b, b -- c, c -> d", variables="e")
+    assert shown_names(draw(result, focus="b")) == ["a", "b", "c"]
+    assert shown_names(draw(result, focus="e")) == ["e"]
+
+
+def test_the_extension_picks_the_format():
+    names = ["a.BIF", "a.xml", "a.json", "a.node-link.json"]
+    assert [format_for(name) for name in names] == ["bif", "xmlbif", "json", "node-link"]
+    with pytest.raises(InputError, match=r"'\.graphml'"):
+        format_for("a.pdf")
+
+
+def test_exporting_and_drawing_load_no_numba():
+    code = (
+        f"import sys; from orienteer import networks as n; n.export({parse('a -> b')}, 'svg'); n.to_pyagrum"
+    )
+    subprocess.run([sys.executable, "-c", f"{code}; assert 'numba' not in sys.modules"], check=True)
