@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import subprocess
 import tempfile
 import warnings
@@ -31,16 +32,20 @@ class Peer:
         use = {"required": "required arcs", "prior": "priors"}.get(self.use, "")
         return " ".join(filter(None, [self.package, self.learner, score, use]))
 
-    def arcs(self, frame: pd.DataFrame, statements: list[dict]) -> list[Arc]:
-        """The learned arcs. They are kept on disk, by input, because the peers take minutes."""
+    def arcs(self, frame: pd.DataFrame, statements: list[dict]) -> list[Arc] | None:
+        """The learned arcs, or None if R ran out of memory or time. Kept on disk, as the peers take minutes."""
         statements = [] if self.use == "afterwards" else statements
         content = pd.util.hash_pandas_object(frame).to_numpy().tobytes()
         key = hashlib.sha256(content + repr((self, list(frame), statements)).encode()).hexdigest()[:24]
         path = CACHE / f"{key}.json"
         if not path.exists():
             CACHE.mkdir(exist_ok=True)
-            path.write_text(json.dumps(self._run(frame, statements, budget=0)[0]))
-        return [tuple(arc) for arc in json.loads(path.read_text())]
+            try:
+                path.write_text(json.dumps(self._run(frame, statements, budget=0)[0]))
+            except subprocess.SubprocessError:
+                path.write_text("null")
+        arcs = json.loads(path.read_text())
+        return arcs and [tuple(arc) for arc in arcs]
 
     def seconds(self, frame: pd.DataFrame) -> float:
         """From a table in memory to the graph, warm. R's start and its reading of the file are left out."""
@@ -59,7 +64,9 @@ class Peer:
             return ([], seconds(call, budget)) if budget else (call(), 0.0)
 
     def _bnlearn(self, frame: pd.DataFrame, statements: list[dict], budget: float) -> tuple[list[Arc], float]:
-        if self.use == "required":  # its conditional Gaussian networks have no arc from a number to a category
+        if (
+            self.use == "required"
+        ):  # its conditional Gaussian networks have no arc from a number to a category
             numeric = set(frame.select_dtypes("number"))
             statements = [s for s in statements if s["from"] not in numeric or s["to"] in numeric]
         with tempfile.TemporaryDirectory() as folder:
@@ -68,7 +75,8 @@ class Peer:
             asked = vars(self) | {"table": str(table), "statements": statements, "budget": budget}
             request.write_text(json.dumps(asked))
             command = [RSCRIPT, Path(__file__).with_name("bnlearn.R"), request]
-            reply = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
+            capped = os.environ | {"R_MAX_VSIZE": "2Gb"}  # qNML can ask for more memory than there is
+            reply = json.loads(subprocess.check_output(command, env=capped, timeout=120))
         return reply["arcs"], reply["seconds"]
 
     def _andrey(self, frame: pd.DataFrame, statements: list[dict]) -> Callable[[], list[Arc]]:
@@ -132,4 +140,6 @@ MIXED_PEERS = (
 
 def peers_for(frame: pd.DataFrame) -> tuple[Peer, ...]:
     numeric = frame.select_dtypes("number").shape[1]
-    return CATEGORICAL_PEERS if not numeric else CONTINUOUS_PEERS if numeric == frame.shape[1] else MIXED_PEERS
+    return (
+        CATEGORICAL_PEERS if not numeric else CONTINUOUS_PEERS if numeric == frame.shape[1] else MIXED_PEERS
+    )

@@ -19,10 +19,23 @@ _fingerprints: dict[str, str] = {}
 
 def kernel(function: Function) -> Function:
     """Compile `function` to run without the GIL, and keep its machine code for later processes."""
+    return _compile(function, _nrt=True)
+
+
+def bare_kernel(function: Function) -> Function:
+    """A kernel that allocates nothing, and so can do without reference counts.
+
+    Counting references to shared arrays is atomic, and would cost hot kernels more than their work.
+    """
+    return _compile(function, _nrt=False)
+
+
+def _compile(function: Function, **options: bool) -> Function:
     default = numba.config.CACHE_DIR
     numba.config.CACHE_DIR = str(_cache_folder() / _fingerprint(function))
     try:
-        return cast(Function, numba.njit(function, nogil=True, cache=True, error_model="numpy"))
+        options |= {"nogil": True, "cache": True, "no_cfunc_wrapper": True}
+        return cast(Function, numba.njit(function, error_model="numpy", **options))
     finally:
         numba.config.CACHE_DIR = default
 

@@ -5,12 +5,21 @@ Numba's own threading layers are avoided: OpenMP dies after a fork, and workqueu
 
 import os
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from functools import cache
 from typing import TypeVar
 
+import numpy as np
+from numpy.typing import NDArray
+
+from orienteer.progress import Progress
+
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
+
+Signal = NDArray[np.float64]
+"""How a running kernel and its caller talk: it writes its share done at DONE, and returns once STOP is set."""
+DONE, STOP = 0, 1
 
 
 def thread_count() -> int:
@@ -35,3 +44,18 @@ def parallel_map(function: Callable[[Item], Outcome], items: Iterable[Item]) -> 
     if threads == 1 or len(work) <= 1:
         return [function(item) for item in work]
     return list(_pool(threads).map(function, work))
+
+
+def run_watched(task: Callable[[int, Signal], object], parts: int, progress: Progress) -> None:
+    """Run `task(part, signal)` for each part, reporting progress, and stop them all if that raises."""
+    signals = np.zeros((parts, 16))  # rows far enough apart not to share a cache line
+    futures = [_pool(thread_count()).submit(task, part, signals[part]) for part in range(parts)]
+    try:
+        while wait(futures, timeout=0.1).not_done:
+            progress(float(signals[:, DONE].mean()))
+    finally:
+        signals[:, STOP] = 1
+        wait(futures)
+    for future in futures:
+        future.result()
+    progress(1.0)

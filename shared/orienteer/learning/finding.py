@@ -1,0 +1,24 @@
+"""What either method concludes, with variables still as numbers."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from orienteer.graphs.marks import Mask
+from orienteer.learning.settling import SettledGraph
+from orienteer.statistics.features import Floats
+
+Pair = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Finding:
+    graph: SettledGraph
+    dag: Mask
+    """The DAG that the method scored."""
+    support: Floats
+    """For each of that DAG's arcs, what its score would lose without it."""
+    chances: Floats | None = None
+    """The probability of each arc, where the method has one."""
+    experts: list[dict[str, Any]] = field(default_factory=list)
+    overruled_data: list[tuple[Pair, str]] = field(default_factory=list)
+    """Arcs that the data gave and that could not stand, each with the reason."""

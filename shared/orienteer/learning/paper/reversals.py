@@ -1,0 +1,54 @@
+"""The score-based step: greedy reversal of the temporary arcs."""
+
+import numpy as np
+
+from orienteer.compiled import kernel
+from orienteer.graphs.marks import NONE, TEMPORARY, Graph, Nodes, closes_cycle, orient, pairs
+from orienteer.learning.beliefs import pooled_directions
+from orienteer.learning.study import Study
+from orienteer.progress import Progress
+from orienteer.statistics.classic_score import classic_score
+from orienteer.statistics.observations import Observations, Scratch
+
+TOLERANCE = 1e-9
+"""A share of the number of rows. Reversals within a class gain nothing but rounding error."""
+
+
+def reverse_greedily(study: Study, dag: Graph, progress: Progress) -> None:
+    """Reverse, in place, the temporary arc that gains most, until none gains."""
+    beliefs = pooled_directions(study.knowledge.claims, {})
+
+    def gain_of(cause: int, effect: int) -> float:
+        # The prior is ln p where the DAG agrees with a statement and ln(1 - p) where it does not.
+        prior = beliefs.get((effect, cause), 0.0) - beliefs.get((cause, effect), 0.0)
+        return reversal_gain(study.data, study.scratch(), dag, cause, effect) + prior
+
+    gains = {arc: gain_of(*arc) for arc in pairs(dag == TEMPORARY)}
+    while True:
+        progress(0.5)
+        gaining = sorted(
+            (-round(gain, 6), arc) for arc, gain in gains.items() if gain > TOLERANCE * study.rows
+        )
+        best = next((arc for _, arc in gaining if not closes_cycle(dag, arc[1], arc[0])), None)
+        if best is None:
+            return
+        orient(dag, best[1], best[0], TEMPORARY)
+        gains[best[::-1]] = gains.pop(best)
+        gains |= {arc: gain_of(*arc) for arc in gains if arc[0] in best or arc[1] in best}
+
+
+@kernel
+def arc_gain(data: Observations, scratch: Scratch, dag: Graph, cause: int, effect: int) -> float:
+    """The score of `effect` with `cause` among its parents, less that without."""
+    parents: Nodes = np.empty(len(dag), np.int64)
+    count = 0
+    for parent in range(len(dag)):
+        parents[count] = parent
+        count += dag[parent, effect] != NONE and parent != cause
+    parents[count] = cause
+    with_cause = classic_score(data, scratch, effect, parents[: count + 1])
+    return with_cause - classic_score(data, scratch, effect, parents[:count])
+
+
+def reversal_gain(data: Observations, scratch: Scratch, dag: Graph, cause: int, effect: int) -> float:
+    return arc_gain(data, scratch, dag, effect, cause) - arc_gain(data, scratch, dag, cause, effect)

@@ -1,0 +1,113 @@
+"""Runs the search: chooses each variable's candidate parents, and sends walkers through the orders."""
+
+import numpy as np
+
+from orienteer.graphs.marks import Mask
+from orienteer.learning.knowledge import Knowledge
+from orienteer.learning.search.families import MAX_PARENTS, Scorer, fill_gains, new_memo
+from orienteer.learning.search.orders import CHOSEN, POSITION, VALUE, Neighbours, Walker, walk
+from orienteer.learning.search.parents import Candidates, new_lists, parents_mask
+from orienteer.learning.study import Study
+from orienteer.progress import Progress
+from orienteer.statistics.adaptive_score import priors_for
+from orienteer.statistics.features import Floats
+from orienteer.threads import Signal, run_watched, thread_count
+
+WALKERS = 2
+"""Fixed, so that the graph does not depend on the number of threads."""
+MAX_CANDIDATES = MAX_PARENTS - 1
+
+
+def scorer_for(study: Study, thread: int) -> Scorer:
+    if "scores" not in study.memory:
+        size = len(study.names)
+        study.memory["scores"] = (
+            priors_for(study.data, study.scratch()),
+            new_memo(size * (1000 + 4 * size), 2),
+        )
+    return Scorer(
+        study.data, study.scratch(thread), *study.memory["scores"], np.empty(len(study.names), np.int64)
+    )
+
+
+def arc_gains(study: Study, parents: Mask, wanted: Mask, progress: Progress) -> Floats:
+    """What each wanted arc adds to its child's other parents, and -inf for the rest. Rows are children."""
+    gains, parts = np.full(parents.shape, -np.inf), min(thread_count(), len(parents))
+    scorers = [scorer_for(study, part) for part in range(parts)]
+    parents, wanted = np.ascontiguousarray(parents), np.ascontiguousarray(wanted)
+
+    def fill_share(part: int, signal: Signal) -> None:
+        fill_gains(scorers[part], parents, wanted, gains, part, parts, signal)
+
+    run_watched(fill_share, parts, progress)
+    return gains
+
+
+class Climb:
+    """An order of the variables and its best DAG. In every matrix here, rows are children and columns parents."""
+
+    def __init__(self, study: Study, knowledge: Knowledge, positions: Floats) -> None:
+        self.study, self.knowledge = study, knowledge
+        self.positions = positions.copy()
+        self.parents = np.zeros((len(positions),) * 2, np.bool_)
+        self.value = -np.inf
+        self._random = np.random.default_rng(study.options.seed)
+
+    def walk(
+        self, among: Mask, weights: Floats, shakes: int, temperatures: Floats, progress: Progress
+    ) -> Floats:
+        """Improve the order with parents from `among`. Gives each arc's chance in the orders sampled around it."""
+        size = len(among)
+        candidates, neighbours, cells = _search_space(among, weights, self.knowledge)
+        scorers = [scorer_for(self.study, part) for part in range(WALKERS)]
+        walkers = [self._new_walker(shakes) for _ in scorers]
+        chances = np.zeros((WALKERS, size, MAX_PARENTS))
+
+        def walk_one(part: int, signal: Signal) -> None:
+            walk(
+                scorers[part],
+                candidates,
+                neighbours,
+                walkers[part],
+                shakes,
+                temperatures,
+                chances[part],
+                signal,
+            )
+
+        run_watched(walk_one, WALKERS, progress)
+        best = max(walkers, key=lambda walker: round(walker.numbers[:, VALUE].sum(), 6))
+        self.positions, self.value = best.numbers[:, POSITION].copy(), best.numbers[:, VALUE].sum()
+        self.parents = parents_mask(candidates, best.sets[:, CHOSEN].copy())
+        averaged = np.zeros((size, size))
+        averaged[among] = chances.mean(0)[cells] / max(len(temperatures), 1)
+        return averaged
+
+    def _new_walker(self, shakes: int) -> Walker:
+        size, positions = len(self.positions), self.positions.argsort().argsort().astype(float)
+        for cause, effect in self.knowledge.causes_first:
+            positions[effect] = max(positions[effect], positions[cause] + 1 / size)
+        numbers = np.zeros((size, 2))
+        numbers[:, POSITION] = (positions.argsort(kind="stable").argsort() + 0.5) / size
+        random = self._random.integers(2**63, size=16, dtype=np.uint64)
+        unsettled, ranked = np.zeros((2, size), np.int64)
+        memo = new_memo(size * (256 if shakes else 64), 3)
+        sets = np.zeros((size, 2), np.uint64)
+        return Walker(numbers, sets, memo, random, unsettled, ranked, np.zeros(size + 1), new_lists())
+
+
+def _search_space(
+    among: Mask, weights: Floats, knowledge: Knowledge
+) -> tuple[Candidates, Neighbours, tuple[np.ndarray, np.ndarray]]:
+    size, (child, parent) = len(among), np.nonzero(among)
+    place = np.arange(len(child)) - np.searchsorted(child, child)
+    members, own_weights = np.zeros((size, MAX_PARENTS), np.int64), np.zeros((size, MAX_PARENTS))
+    members[child, place], own_weights[child, place] = parent, weights[child, parent]
+    bits = np.zeros((size, size), np.int64)
+    bits[child, parent] = 1 << place
+    required = (bits * knowledge.linked).sum(1).astype(np.uint64)
+    me, other = np.nonzero(among | among.T)
+    side = knowledge.certain[me, other].astype(np.int64) - knowledge.certain[other, me]
+    links = np.stack([other, bits[me, other], bits[other, me], side], axis=1)
+    neighbours = Neighbours(np.searchsorted(me, np.arange(size + 1)), links)
+    return Candidates(members, own_weights, required), neighbours, (child, place)

@@ -1,0 +1,132 @@
+"""Scores of parent sets, each computed once and shared between threads."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from orienteer.compiled import bare_kernel, kernel
+from orienteer.graphs.marks import Mask, Nodes
+from orienteer.statistics.adaptive_score import Priors, prepare_family, score_with, shape_gain
+from orienteer.statistics.bitsets import Words
+from orienteer.statistics.counting import NO_VARIABLE
+from orienteer.statistics.features import Floats
+from orienteer.statistics.observations import Observations, Scratch
+from orienteer.threads import DONE, STOP, Signal
+
+MAX_PARENTS = 64
+
+
+class Scorer(NamedTuple):
+    """What one thread needs to score families."""
+
+    data: Observations
+    scratch: Scratch
+    priors: Priors
+    memo: Words
+    """Shared, with no lock: see `recall`. A score is the same whichever thread computes it, to the last bit."""
+    family: Nodes
+
+
+def new_memo(entries: int, width: int) -> Words:
+    return np.zeros((1 << min(entries.bit_length(), 23), width), np.uint64)
+
+
+@bare_kernel
+def scramble(value: np.uint64) -> np.uint64:
+    """The finaliser of SplitMix64."""
+    value = (value ^ (value >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    value = (value ^ (value >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return value ^ (value >> np.uint64(31))
+
+
+@bare_kernel
+def _arc_key(parent: int, child: int) -> np.uint64:
+    return scramble(np.uint64(((child + 1) << 24) + parent + 1))
+
+
+@bare_kernel
+def recall(memo: Words, key: np.uint64) -> float:
+    """The score kept under `key`, or NaN. The key is stored XORed with it, so a half-written entry is a miss."""
+    slot = key & np.uint64(len(memo) - 1)
+    for way in range(4):
+        bits = memo[slot ^ np.uint64(way), 1]
+        if memo[slot ^ np.uint64(way), 0] ^ bits == key:
+            return np.uint64(bits).view(np.float64)
+    return np.nan
+
+
+@bare_kernel
+def remember(memo: Words, key: np.uint64, score: float) -> None:
+    slot, bits = key & np.uint64(len(memo) - 1), np.float64(score).view(np.uint64)
+    for way in range(4):
+        if not memo[slot ^ np.uint64(way), 0]:
+            slot ^= np.uint64(way)
+            break
+    memo[slot, 0], memo[slot, 1] = key ^ bits, bits
+
+
+@bare_kernel
+def _family_key(child: int, parents: Nodes) -> np.uint64:
+    key = _arc_key(np.int64(NO_VARIABLE), child)
+    for parent in parents:
+        key ^= _arc_key(parent, child)
+    return key
+
+
+@bare_kernel
+def score_additions(scorer: Scorer, child: int, parents: Nodes, extras: Nodes, scores: Floats) -> None:
+    """Score the sorted `parents` together with each of `extras` in turn, which may be NO_VARIABLE."""
+    base, prepared, family = _family_key(child, parents), False, scorer.family
+    for at, extra in enumerate(extras):
+        key = base if extra == NO_VARIABLE else base ^ _arc_key(extra, child)
+        scores[at] = recall(scorer.memo, key)
+        if not np.isnan(scores[at]):
+            continue
+        if not prepared:
+            prepare_family(scorer.data, scorer.scratch, child, parents)
+            prepared = True
+        size = len(parents) + (extra != NO_VARIABLE)
+        family[len(parents)] = extra
+        for place in range(len(parents) - 1, -1, -1):
+            family[place] = parents[place]
+            if extra != NO_VARIABLE and parents[place] > extra:
+                family[place], family[place + 1] = extra, parents[place]
+        scores[at] = score_with(scorer.data, scorer.scratch, scorer.priors, child, family[:size], extra)
+        remember(scorer.memo, key, scores[at])
+
+
+@bare_kernel
+def shape_score(scorer: Scorer, child: int, parents: Nodes) -> float:
+    if not len(scorer.data.features.gram):
+        return 0.0
+    key = ~_family_key(child, parents)
+    score = recall(scorer.memo, key)
+    if np.isnan(score):
+        score = shape_gain(scorer.data, scorer.scratch, child, parents)
+        remember(scorer.memo, key, score)
+    return score
+
+
+@kernel
+def fill_gains(
+    scorer: Scorer, parents_of: Mask, wanted: Mask, gains: Floats, part: int, parts: int, signal: Signal
+) -> None:
+    """For every `parts`-th child: what each wanted parent adds to its other parents. Rows are children."""
+    size = len(gains)
+    (parents, extras), scores = np.empty((2, size + 1), np.int64), np.empty(size + 1)
+    for child in range(part, size, parts):
+        for dropped in range(NO_VARIABLE, size):
+            if signal[STOP] or not (
+                dropped == NO_VARIABLE or (parents_of[child, dropped] & wanted[child, dropped])
+            ):
+                continue
+            held, count, extras[0] = 0, 1, NO_VARIABLE
+            for other in range(size):
+                parents[held] = extras[count] = other
+                held += parents_of[child, other] and other != dropped
+                outside = wanted[child, other] and not parents_of[child, other]
+                count += outside if dropped == NO_VARIABLE else other == dropped
+            score_additions(scorer, child, parents[:held], extras[:count], scores)
+            for at in range(1, count):
+                gains[child, extras[at]] = scores[at] - scores[0]
+        signal[DONE] = child / size

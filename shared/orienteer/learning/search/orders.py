@@ -1,0 +1,239 @@
+"""Moves variables within an order. Each has a position between 0 and 1, so a move disturbs no other."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from orienteer.compiled import bare_kernel, kernel
+from orienteer.graphs.marks import Nodes
+from orienteer.learning.search.families import Scorer, scramble
+from orienteer.learning.search.parents import ONE, TOLERANCE, Candidates, Lists, best_parents, toggle_gains
+from orienteer.statistics.bitsets import Words, lowest_bit
+from orienteer.statistics.features import Floats
+from orienteer.threads import DONE, STOP, Signal
+
+OTHER, THEIR_BIT, MY_BIT, SIDE = range(4)
+POSITION, VALUE = range(2)
+AVAILABLE, CHOSEN = range(2)
+GREEDY, BLIND = 0.0, math.inf
+
+
+class Neighbours(NamedTuple):
+    """For each variable, those that it may be a parent or a child of. Only their order matters to it."""
+
+    start: Nodes
+    links: Nodes
+    """The OTHER variable; THEIR_BIT among my candidates and MY_BIT among theirs, or 0; and the SIDE on which it
+    must stay: -1 before me, 1 after me, or 0."""
+
+
+class Walker(NamedTuple):
+    """One order with its best DAG, and one thread's scratch space for moving it."""
+
+    numbers: Floats
+    """Each variable's POSITION, and its family's VALUE."""
+    sets: Words
+    """Each variable's AVAILABLE candidates, and those CHOSEN as its parents."""
+    memo: Words
+    random: Words
+    unsettled: Nodes
+    """Whether each variable may have a better place now."""
+    ranked: Nodes
+    totals: Floats
+    lists: Lists
+
+
+@bare_kernel
+def uniform(random: Words) -> float:
+    random[0] += np.uint64(0x9E3779B97F4A7C15)
+    return ((scramble(random[0]) >> np.uint64(12)) + 0.5) / 2.0**52
+
+
+@kernel
+def walk(
+    scorer: Scorer,
+    candidates: Candidates,
+    neighbours: Neighbours,
+    walker: Walker,
+    shakes: int,
+    temperatures: Floats,
+    chances: Floats,
+    signal: Signal,
+) -> None:
+    """Climb to a local best order; try `shakes` times to find a better one nearby; then sample around it.
+
+    The walker ends at the best order. `chances` gains, for each of the `temperatures`, the probability of each
+    candidate arc in one sampled order.
+    """
+    numbers, sets, size = walker.numbers, walker.sets, len(walker.numbers)
+    kept_numbers, kept_sets, kept_total = np.empty_like(numbers), np.empty_like(sets), -math.inf
+    for variable in range(size):
+        available = np.uint64(0)
+        for link in neighbours.links[neighbours.start[variable] : neighbours.start[variable + 1]]:
+            if numbers[link[OTHER], POSITION] < numbers[variable, POSITION]:
+                available |= np.uint64(link[THEIR_BIT])
+        sets[variable, CHOSEN], walker.unsettled[variable] = 0, 1
+        _adopt(scorer, candidates, walker, variable, available)
+    for shake in range(shakes + 1):
+        if shake:
+            _shake(scorer, candidates, neighbours, walker)
+        _climb(scorer, candidates, neighbours, walker, signal)
+        total = 0.0
+        for variable in range(size):
+            total += numbers[variable, VALUE]
+        if total > kept_total - TOLERANCE:
+            kept_total = total
+            _copy(numbers, sets, kept_numbers, kept_sets)
+        else:
+            _copy(kept_numbers, kept_sets, numbers, sets)
+        signal[DONE] = shake / (shakes + 1)
+        if signal[STOP]:
+            return
+    for temperature in temperatures:
+        for variable in range(0 if signal[STOP] else size):
+            _move(scorer, candidates, neighbours, walker, variable, temperature)
+            _add_chances(scorer, candidates, walker, variable, chances[variable], temperature)
+    _copy(kept_numbers, kept_sets, numbers, sets)
+
+
+@bare_kernel
+def _copy(numbers: Floats, sets: Words, to_numbers: Floats, to_sets: Words) -> None:
+    for variable in range(len(numbers)):
+        for field in range(2):
+            to_numbers[variable, field], to_sets[variable, field] = (
+                numbers[variable, field],
+                sets[variable, field],
+            )
+
+
+@bare_kernel
+def _climb(
+    scorer: Scorer, candidates: Candidates, neighbours: Neighbours, walker: Walker, signal: Signal
+) -> None:
+    size, moving = len(walker.numbers), True
+    while moving and not signal[STOP]:
+        moving, offset = False, int(uniform(walker.random) * size)
+        for step in range(size):
+            variable = (offset + step) % size
+            if walker.unsettled[variable] and not signal[STOP]:
+                moving |= _move(scorer, candidates, neighbours, walker, variable, GREEDY) > TOLERANCE
+                walker.unsettled[variable] = 0
+
+
+@bare_kernel
+def _shake(scorer: Scorer, candidates: Candidates, neighbours: Neighbours, walker: Walker) -> None:
+    """Put one variable, and some of its parents and children, in random places."""
+    centre = int(uniform(walker.random) * len(walker.numbers))
+    for link in neighbours.links[neighbours.start[centre] : neighbours.start[centre + 1]]:
+        parent = walker.sets[centre, CHOSEN] & np.uint64(link[THEIR_BIT])
+        child = walker.sets[link[OTHER], CHOSEN] & np.uint64(link[MY_BIT])
+        if (parent or child) and uniform(walker.random) < 0.5:
+            _move(scorer, candidates, neighbours, walker, link[OTHER], BLIND)
+    _move(scorer, candidates, neighbours, walker, centre, BLIND)
+
+
+@bare_kernel
+def _move(
+    scorer: Scorer,
+    candidates: Candidates,
+    neighbours: Neighbours,
+    walker: Walker,
+    variable: int,
+    temperature: float,
+) -> float:
+    """Put the variable in a gap between its neighbours, drawn by its score at this temperature. Gives the gain."""
+    links = neighbours.links[neighbours.start[variable] : neighbours.start[variable + 1]]
+    numbers, sets, ranked, totals = walker.numbers, walker.sets, walker.ranked, walker.totals
+    count, now, first, last = len(links), 0, 0, len(links)
+    for at in range(count):
+        position, place = numbers[links[at, OTHER], POSITION], at
+        while place and numbers[links[ranked[place - 1], OTHER], POSITION] > position:
+            ranked[place], place = ranked[place - 1], place - 1
+        ranked[place] = at
+        now += position < numbers[variable, POSITION]
+    for place in range(count):
+        if links[ranked[place], SIDE] < 0:
+            first = place + 1
+        elif links[ranked[place], SIDE] > 0:
+            last = min(last, place)
+
+    gap, best, available, others = now, -math.inf, np.uint64(0), 0.0
+    for place in range(last + 1):
+        if place:
+            link = links[ranked[place - 1]]
+            other, my_bit = link[OTHER], np.uint64(link[MY_BIT])
+            available |= np.uint64(link[THEIR_BIT])
+            if my_bit and place > first and temperature != BLIND:
+                flipped = _look_up(scorer, candidates, walker, other, sets[other, AVAILABLE] ^ my_bit)[0]
+                change = flipped - numbers[other, VALUE]
+                others += change if sets[other, AVAILABLE] & my_bit else -change
+        if place < first:
+            continue
+        totals[place] = 0.0
+        if temperature != BLIND:
+            totals[place] = others + _look_up(scorer, candidates, walker, variable, available)[0]
+        noise = uniform(walker.random)
+        if GREEDY < temperature < BLIND:  # the Gumbel trick
+            merit = totals[place] - temperature * math.log(-math.log(noise))
+        else:
+            merit = totals[place] + noise * TOLERANCE / 2
+        if merit > best:
+            gap, best = place, merit
+
+    low = numbers[links[ranked[gap - 1], OTHER], POSITION] if gap else 0.0
+    high = numbers[links[ranked[gap], OTHER], POSITION] if gap < count else 1.0
+    position = low + (high - low) * (0.05 + 0.9 * uniform(walker.random))
+    if not low < position < high:  # no number is left in the gap
+        return 0.0
+    numbers[variable, POSITION], available = position, sets[variable, AVAILABLE]
+    for place in range(min(gap, now), max(gap, now)):
+        link = links[ranked[place]]
+        available ^= np.uint64(link[THEIR_BIT])
+        _adopt(
+            scorer, candidates, walker, link[OTHER], sets[link[OTHER], AVAILABLE] ^ np.uint64(link[MY_BIT])
+        )
+    _adopt(scorer, candidates, walker, variable, available)
+    return totals[gap] - totals[now]
+
+
+@bare_kernel
+def _adopt(scorer: Scorer, candidates: Candidates, walker: Walker, child: int, available: np.uint64) -> None:
+    walker.numbers[child, VALUE], chosen = _look_up(scorer, candidates, walker, child, available)
+    touched = chosen ^ walker.sets[child, CHOSEN]
+    walker.sets[child, AVAILABLE], walker.sets[child, CHOSEN] = available, chosen
+    if touched:
+        walker.unsettled[child], touched = 1, touched | chosen
+    while touched:
+        walker.unsettled[candidates.members[child, lowest_bit(touched)]] = 1
+        touched &= touched - ONE
+
+
+@bare_kernel
+def _look_up(
+    scorer: Scorer, candidates: Candidates, walker: Walker, child: int, available: np.uint64
+) -> tuple[float, np.uint64]:
+    key = scramble(available + scramble(np.uint64(child + 1)))
+    entry = walker.memo[key & np.uint64(len(walker.memo) - 1)]
+    if entry[0] != key:
+        value, chosen = best_parents(scorer, candidates, walker.lists, child, available)
+        entry[0], entry[1], entry[2] = key, np.float64(value).view(np.uint64), chosen
+    return np.uint64(entry[1]).view(np.float64), entry[2]
+
+
+@bare_kernel
+def _add_chances(
+    scorer: Scorer, candidates: Candidates, walker: Walker, child: int, chances: Floats, temperature: float
+) -> None:
+    """Each available candidate's chance of being a parent, given the other parents."""
+    available, chosen = walker.sets[child, AVAILABLE], walker.sets[child, CHOSEN]
+    for sign, options in ((1, available & ~chosen), (-1, chosen)):
+        toggle_gains(scorer, candidates, walker.lists, child, chosen, options)
+        at = 1
+        while options:
+            place = lowest_bit(options)
+            required = (candidates.required[child] >> np.uint64(place)) & ONE
+            chances[place] += (
+                1.0 if required else 1 / (1 + math.exp(-sign * walker.lists.scores[at] / temperature))
+            )
+            options, at = options & (options - ONE), at + 1

@@ -1,0 +1,111 @@
+"""A variable's best parents among its candidates that come before it, by growing and then shrinking.
+
+Sets of candidates are words: bit i stands for the variable's i-th candidate.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from orienteer.compiled import bare_kernel, kernel
+from orienteer.graphs.marks import Mask, Nodes
+from orienteer.learning.search.families import MAX_PARENTS, Scorer, score_additions, shape_score
+from orienteer.statistics.bitsets import Words, lowest_bit
+from orienteer.statistics.counting import NO_VARIABLE
+from orienteer.statistics.features import Floats
+
+ONE = np.uint64(1)
+TOLERANCE = 1e-6
+
+
+class Candidates(NamedTuple):
+    members: Nodes
+    """Each variable's possible parents, in rising order."""
+    weights: Floats
+    """The log prior of each of those arcs."""
+    required: Words
+    """The candidates that must be parents whenever they come first."""
+
+
+class Lists(NamedTuple):
+    """One thread's scratch space for choosing parents."""
+
+    parents: Nodes
+    extras: Nodes
+    scores: Floats
+
+
+def new_lists() -> Lists:
+    return Lists(*np.empty((2, MAX_PARENTS + 1), np.int64), np.empty(MAX_PARENTS + 1))
+
+
+@bare_kernel
+def best_parents(
+    scorer: Scorer, candidates: Candidates, lists: Lists, child: int, available: np.uint64
+) -> tuple[float, np.uint64]:
+    """The family's log posterior, and its parents."""
+    required = candidates.required[child] & available
+    chosen, growing, stalled = required, True, 0
+    while stalled < 2:
+        options = available & ~chosen if growing else chosen & ~required
+        gain, best = TOLERANCE, np.uint64(0)
+        toggle_gains(scorer, candidates, lists, child, chosen, options)
+        for at in range(1, MAX_PARENTS + 1):
+            if not options:
+                break
+            bit = ONE << np.uint64(lowest_bit(options))
+            if lists.scores[at] > gain:
+                gain, best = lists.scores[at] + TOLERANCE, bit
+            options ^= bit
+        chosen ^= best
+        growing, stalled = (growing, 0) if best else (not growing, stalled + 1)
+    value, rest = lists.scores[0], chosen
+    while rest:
+        value += candidates.weights[child, lowest_bit(rest)]
+        rest &= rest - ONE
+    held = _unpack(candidates, child, chosen, lists.parents)
+    return value + shape_score(scorer, child, lists.parents[:held]), chosen
+
+
+@bare_kernel
+def toggle_gains(
+    scorer: Scorer, candidates: Candidates, lists: Lists, child: int, chosen: np.uint64, options: np.uint64
+) -> None:
+    """Put the score of `chosen` in `lists.scores[0]`, and after it the gain of adding or dropping each option.
+
+    The options are either all outside `chosen` or all inside.
+    """
+    scores, extras = lists.scores, lists.extras
+    extras[0] = NO_VARIABLE
+    count = 1 + _unpack(candidates, child, options & ~chosen, extras[1:])
+    held = _unpack(candidates, child, chosen, lists.parents)
+    score_additions(scorer, child, lists.parents[:held], extras[:count], scores)
+    at = 1
+    while options:
+        place = lowest_bit(options)
+        bit = ONE << np.uint64(place)
+        if chosen & bit:
+            _unpack(candidates, child, chosen ^ bit, lists.parents)
+            score_additions(scorer, child, lists.parents[: held - 1], extras[:1], scores[at:])
+        weight = candidates.weights[child, place]
+        scores[at] += (-weight if chosen & bit else weight) - scores[0]
+        options, at = options ^ bit, at + 1
+
+
+@bare_kernel
+def _unpack(candidates: Candidates, child: int, chosen: np.uint64, into: Nodes) -> int:
+    count = 0
+    while chosen:
+        into[count] = candidates.members[child, lowest_bit(chosen)]
+        chosen, count = chosen & (chosen - ONE), count + 1
+    return count
+
+
+@kernel
+def parents_mask(candidates: Candidates, chosen: Words) -> Mask:
+    """`mask[child, parent]`."""
+    mask, parents = np.zeros((len(chosen), len(chosen)), np.bool_), np.empty(MAX_PARENTS, np.int64)
+    for child in range(len(chosen)):
+        for parent in parents[: _unpack(candidates, child, chosen[child], parents)]:
+            mask[child, parent] = True
+    return mask

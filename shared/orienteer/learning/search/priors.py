@@ -1,0 +1,56 @@
+"""The log prior of each arc: what sparseness suggests, and what experts claim."""
+
+import math
+from collections import defaultdict
+
+import numpy as np
+
+from orienteer.graphs.marks import Mask
+from orienteer.learning.beliefs import Trust, log_odds, pooled_directions, weight_of
+from orienteer.learning.knowledge import Knowledge
+from orienteer.statistics.features import Floats
+
+TUNE = {"offset": 0.0, "hub": 0.0, "into": 0.0}
+
+
+def sparseness(parents: Mask | None, knowledge: Knowledge) -> Floats:
+    """The log odds of an arc that nobody claims, fitted to a DAG if there is one yet. Rows are children."""
+    size = len(knowledge.names)
+    if parents is None:
+        return np.full((size, size), -math.log(max(size, 4)))
+    unstated = (parents & ~knowledge.linked).sum()
+    odds = (
+        math.log((unstated + max(size, 4) / 4) / (1.25 * max(size, 4) * (size - 1) / 2) / 2) + TUNE["offset"]
+    )
+    weights = np.full((size, size), odds)
+    if TUNE["hub"]:
+        children = parents.sum(0)
+        weights += np.log((children - parents + TUNE["hub"]) / (children.mean() + TUNE["hub"]))
+    return weights
+
+
+def arc_weights(unclaimed: Floats, knowledge: Knowledge, trust: Trust) -> Floats:
+    """The log odds of each arc against no link. Rows are children."""
+    weights, directions = unclaimed.copy(), pooled_directions(knowledge.claims, trust)
+    shifts: dict[tuple[int, int], float] = defaultdict(float)
+    for claim in knowledge.claims:
+        # A statement of a link replaces the prior odds. Doubt, and any answer, is evidence on top of them.
+        replaced = (
+            _link_odds(unclaimed, *claim.pair)
+            if claim.source == "statement" and claim.existence >= 0.5
+            else 0
+        )
+        shifts[claim.pair] += weight_of(claim, trust) * (log_odds(claim.existence) - replaced)
+    for (a, b), shift in shifts.items():
+        link = 0.0 if knowledge.linked[a, b] else _link_odds(unclaimed, a, b) + shift
+        forwards = directions.get((a, b), 0.0) - directions.get((b, a), 0.0)
+        weights[b, a], weights[a, b] = link - _softplus(-forwards), link - _softplus(forwards)
+    return weights
+
+
+def _link_odds(unclaimed: Floats, a: int, b: int) -> float:
+    return unclaimed[a, b] + _softplus(unclaimed[b, a] - unclaimed[a, b])
+
+
+def _softplus(value: float) -> float:
+    return max(value, 0.0) + math.log1p(math.exp(-abs(value)))

@@ -1,0 +1,20 @@
+"""Compiles the kernels, or loads them, before anyone waits on a job."""
+
+import numpy as np
+import pandas as pd
+
+from orienteer.learning.pipeline import conclude, run_phases
+from orienteer.learning.schemas import METHODS
+from orienteer.learning.study import Study
+from orienteer.tables import from_frame
+
+
+def warm_up() -> None:
+    """Every table reaches the kernels with the same types, so one small chain exercises them all."""
+    flips = np.random.default_rng(0).random((300, 4)) < 0.1
+    table = from_frame(pd.DataFrame(flips.cumsum(1) % 2 == 1, columns=list("abcd")))
+    for method in METHODS:
+        study = Study(table, None, {"method": method})
+        draft = run_phases(study)
+        asked = conclude(study, draft, [], ask=1).questions
+        conclude(study, draft, [{"from": q.variables[0], "to": q.variables[1]} for q in asked])

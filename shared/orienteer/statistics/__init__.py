@@ -1,0 +1,1 @@
+"""Counting kernels, independence tests and local scores."""

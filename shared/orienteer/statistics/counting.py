@@ -1,0 +1,183 @@
+"""Contingency tables that hold only the cells that occur, so their size never exceeds the number of rows.
+
+`stratify` splits the rows into cells by some variables; `tally` then crosses those cells with one more variable,
+and can be repeated for many. While cells are few, each is a bitset and counting is AND and popcount. Past that,
+each row holds the number of its cell and counting is one pass over the rows.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from orienteer.compiled import bare_kernel
+from orienteer.statistics.bitsets import Words, count_common, empty_bitsets, lowest_bit, set_bits
+
+MAX_BITSET_CELLS = 192
+MAX_BITSET_COUNTS = 512
+"""About as many intersections as take the time of one pass over the rows."""
+
+NO_VARIABLE = -1
+GROUP, STATE, SIZE = range(3)
+CELLS, HALF, AS_BITS, AS_NUMBERS = range(4)
+
+
+class Categories(NamedTuple):
+    codes: NDArray[np.uint8]
+    """Variable by row. Unused for a numeric variable."""
+    states: NDArray[np.int64]
+    """Each variable's number of states, or 0 if it is numeric. A last 0 stands for NO_VARIABLE."""
+    first: NDArray[np.int64]
+    """Where each variable's states start in `bits`."""
+    bits: Words
+
+
+class Strata(NamedTuple):
+    """One thread's scratch space for counting."""
+
+    cells: NDArray[np.int32]
+    """For each cell: the GROUP (cell) it was split from, the STATE of the variable that split it, its SIZE."""
+    entries: NDArray[np.int32]
+    """The same for the last tally, whose groups are the cells."""
+    groups: NDArray[np.int32]
+    """Room for sums over each group's cells."""
+    bits: Words
+    """Two halves: the cells' bitsets, and room for the next split's."""
+    cell_of_row: NDArray[np.int32]
+    table: NDArray[np.int32]
+    """Room for a dense table. All zero between calls."""
+    status: NDArray[np.int64]
+    """The number of CELLS, the HALF of `bits` in use, and whether they are held AS_BITS and AS_NUMBERS."""
+
+
+def categories_of(codes: NDArray[np.uint8], states: NDArray[np.int64]) -> Categories:
+    first = np.concatenate([[0], states.cumsum()])
+    bits = empty_bitsets(int(first[-1]), codes.shape[1])
+    for variable in np.flatnonzero(states).tolist():
+        set_bits(codes[variable], bits[first[variable] :])
+    return Categories(codes, np.append(states, 0), first, bits)
+
+
+def new_strata(data: Categories) -> Strata:
+    # These sizes are worst cases. The system commits only the pages that are touched.
+    rows = data.codes.shape[1]
+    cells, entries, groups = np.empty((3, rows + 1, 3), np.int32)
+    table = np.zeros(rows * max(1, data.states.max()), np.int32)
+    bits = empty_bitsets(2 * MAX_BITSET_CELLS, rows)
+    return Strata(cells, entries, groups, bits, np.empty(rows, np.int32), table, np.zeros(16, np.int64))
+
+
+@bare_kernel
+def stratify(data: Categories, strata: Strata, given: NDArray[np.int64], last: int) -> None:
+    """Split the rows by the categorical variables among `given`, and then by `last`."""
+    status = strata.status
+    status[CELLS], status[HALF], status[AS_BITS], status[AS_NUMBERS] = 1, 0, 1, 0
+    strata.cells[0, SIZE] = data.codes.shape[1]
+    strata.bits[0, :] = ~np.uint64(0)
+    for at in range(len(given) + 1):
+        variable = given[at] if at < len(given) else last
+        if data.states[variable]:
+            _split(data, strata, variable)
+
+
+@bare_kernel
+def tally(data: Categories, strata: Strata, variable: int) -> int:
+    """Cross the cells with `variable`, into `strata.entries`, and return the number of entries."""
+    cells, states = strata.status[CELLS], max(data.states[variable], 1)
+    if states == 1:
+        for cell in range(cells):
+            _record(strata.entries, cell, cell, np.int64(0), np.int64(strata.cells[cell, SIZE]))
+        return cells
+    if strata.status[AS_BITS] and cells * (states - 1) <= MAX_BITSET_COUNTS:
+        return _tally_bits(data, strata, variable)
+    if not strata.status[AS_NUMBERS]:
+        _number_rows(strata)
+    codes, table, entries, found = data.codes[variable], strata.table, strata.entries, 0
+    for row in range(len(codes)):
+        table[np.uint64(strata.cell_of_row[row] * states + codes[row])] += 1
+    if cells * states <= len(codes):
+        for cell in range(cells):
+            for state in range(states):
+                found = _record(entries, found, cell, state, np.int64(table[cell * states + state]))
+                table[cell * states + state] = 0
+    else:  # the table is mostly empty, and the rows say where to look
+        for row in range(len(codes)):
+            cell, state = np.int64(strata.cell_of_row[row]), np.int64(codes[row])
+            found = _record(entries, found, cell, state, np.int64(table[cell * states + state]))
+            table[cell * states + state] = 0
+    return found
+
+
+@bare_kernel
+def pool_last(strata: Strata, found: int, states: int) -> None:
+    """Sum the entries over the variable that made the last split, for `take_pooled` to read."""
+    for entry in range(found):
+        group = strata.cells[strata.entries[entry, GROUP], GROUP]
+        strata.table[group * states + strata.entries[entry, STATE]] += strata.entries[entry, SIZE]
+
+
+@bare_kernel
+def take_pooled(strata: Strata, entry: int, states: int) -> int:
+    """The sum that this entry went into, the first time it is asked for, and 0 afterwards."""
+    at = strata.cells[strata.entries[entry, GROUP], GROUP] * states + strata.entries[entry, STATE]
+    total, strata.table[at] = strata.table[at], 0
+    return total
+
+
+@bare_kernel
+def _record(entries: NDArray[np.int32], found: int, cell: int, state: int, count: int) -> int:
+    entries[found, GROUP], entries[found, STATE], entries[found, SIZE] = cell, state, count
+    return found + (count > 0)
+
+
+@bare_kernel
+def _tally_bits(data: Categories, strata: Strata, variable: int) -> int:
+    first, last_state, found = data.first[variable], data.states[variable] - 1, 0
+    for cell in range(strata.status[CELLS]):
+        rows, remaining = strata.bits[strata.status[HALF] + cell], np.int64(strata.cells[cell, SIZE])
+        for state in range(last_state):
+            count = count_common(rows, data.bits[first + state])
+            found = _record(strata.entries, found, cell, state, count)
+            remaining -= count
+        found = _record(strata.entries, found, cell, last_state, remaining)
+    return found
+
+
+@bare_kernel
+def _split(data: Categories, strata: Strata, variable: int) -> None:
+    found, status, entries = tally(data, strata, variable), strata.status, strata.entries
+    if status[AS_BITS] and found <= MAX_BITSET_CELLS:
+        half = MAX_BITSET_CELLS - status[HALF]
+        for entry in range(found):
+            cell = strata.bits[status[HALF] + entries[entry, GROUP]]
+            state, part = data.bits[data.first[variable] + entries[entry, STATE]], strata.bits[half + entry]
+            for word in range(len(part)):
+                part[word] = cell[word] & state[word]
+        status[HALF], status[AS_NUMBERS] = half, 0
+    else:
+        if not status[AS_NUMBERS]:
+            _number_rows(strata)
+        codes, states, table = data.codes[variable], data.states[variable], strata.table
+        for entry in range(found):
+            table[entries[entry, GROUP] * states + entries[entry, STATE]] = entry
+        for row in range(len(codes)):
+            strata.cell_of_row[row] = table[np.uint64(strata.cell_of_row[row] * states + codes[row])]
+        for entry in range(found):
+            table[entries[entry, GROUP] * states + entries[entry, STATE]] = 0
+        status[AS_BITS] = 0
+    for entry in range(found):
+        for field in range(3):
+            strata.cells[entry, field] = entries[entry, field]
+    status[CELLS] = found
+
+
+@bare_kernel
+def _number_rows(strata: Strata) -> None:
+    for cell in range(strata.status[CELLS]):
+        rows = strata.bits[strata.status[HALF] + cell]
+        for word in range(len(rows)):
+            bits = rows[word]
+            while bits:
+                strata.cell_of_row[word * 64 + lowest_bit(bits)] = cell
+                bits &= bits - np.uint64(1)
+    strata.status[AS_NUMBERS] = 1

@@ -1,0 +1,62 @@
+"""A complete table in the forms that tests and scores read."""
+
+import math
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from orienteer.compiled import bare_kernel
+from orienteer.statistics.counting import Categories, Strata, categories_of, new_strata
+from orienteer.statistics.features import Features, Floats, features_of, no_features
+from orienteer.statistics.regression import Fit, new_fit
+from orienteer.tables import Column
+
+LOG, LOG_GAMMA, HALF_INVERSE = range(3)
+
+
+class Observations(NamedTuple):
+    rows: int
+    categories: Categories
+    features: Features
+    """Empty unless some column is numeric."""
+    logs: Floats
+    """For each whole number n up to the rows plus the largest prior count: ln n, ln Gamma(n) and 1 / 2n."""
+
+
+class Scratch(NamedTuple):
+    """One thread's working space."""
+
+    strata: Strata
+    fit: Fit
+    sums: Floats
+
+
+def observe(columns: Sequence[Column], rows: int) -> Observations:
+    """The columns must have no missing cell."""
+    states = np.array([len(column.states) for column in columns], np.int64)
+    codes = np.zeros((len(columns), rows), np.uint8)
+    for variable in np.flatnonzero(states).tolist():
+        codes[variable] = columns[variable].values
+    features = no_features(len(columns)) if states.all() else features_of(columns, rows)
+    return Observations(
+        rows, categories_of(codes, states), features, _logs(1 << (rows + 70_000).bit_length())
+    )
+
+
+def new_scratch(data: Observations) -> Scratch:
+    return Scratch(new_strata(data.categories), new_fit(data.features), np.zeros(16))
+
+
+@lru_cache(maxsize=1)
+def _logs(size: int) -> Floats:
+    logs = np.zeros((size, 3))
+    _fill_logs(logs)
+    return logs
+
+
+@bare_kernel
+def _fill_logs(logs: Floats) -> None:
+    for n in range(1, len(logs)):
+        logs[n, LOG], logs[n, LOG_GAMMA], logs[n, HALF_INVERSE] = math.log(n), math.lgamma(n), 0.5 / n
