@@ -45,7 +45,7 @@ def _read(labels: tuple[str, ...]) -> Reading:
         spellings[text.casefold()].add(text)
     missing = _ALWAYS - ({"*"} if "**" in spellings else set())
     others = spellings.keys() - missing - _AMONG_NUMBERS
-    with_digits = sum(1 for text in others if _HAS_DIGIT.search(text))
+    with_digits = sum(1 for text in others if _HAS_DIGIT.search(text) and not text.isidentifier())
     numeric = all(_NUMBER_LIKE.fullmatch(text) for text in others)
     if numeric or others <= _TRUTH_VALUES or with_digits > 30:
         missing |= _AMONG_NUMBERS

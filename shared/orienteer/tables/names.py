@@ -9,9 +9,10 @@ from orienteer.errors import InputError
 from orienteer.tables.limits import MAX_NAME_LENGTH
 
 _WIDE_DIGITS = {code: code - 0xFEE0 for code in (*range(0xFF10, 0xFF1A), 0xFF0E)}
+_HALVES = range(0xD800, 0xE000)
+"""Halves of characters, which JSON can hold and UTF-8 cannot."""
 _INVISIBLE = dict.fromkeys(
-    [*range(9), *range(14, 28), 0x7F, 0xAD, 0x200B, 0x200E, 0x200F, 0x2060, 0xFEFF, 0xFFFE, 0xFFFF]
-    + list(range(0xD800, 0xE000))  # halves of characters, which JSON can hold and UTF-8 cannot
+    [*range(9), *range(14, 28), 0x7F, 0xAD, 0x200B, 0x200E, 0x200F, 0x2060, 0xFEFF, 0xFFFE, 0xFFFF, *_HALVES]
 )
 
 
