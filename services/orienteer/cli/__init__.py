@@ -13,6 +13,7 @@ SECTIONS = {
         "learn": ("learn", "Learn a causal network from a table."),
         "cluster": ("cluster", "Cluster a table's rows around a guess."),
         "distance": ("partitions", "Measure the distance between partitions."),
+        "example": ("example", "Write an example table and knowledge to try."),
     },
     "Use a running service": {
         "jobs": ("jobs", "Submit, follow, answer and fetch jobs."),
@@ -24,8 +25,8 @@ SECTIONS = {
         "worker": ("operations", "Run a worker alone."),
         "keys": ("keys", "Make, list and revoke API keys."),
         "migrate": ("operations", "Bring the database up to date."),
-        "backup": ("backup", "Save the records and the stored files."),
-        "restore": ("backup", "Load a backup into an empty installation."),
+        "backup": ("operations", "Save the records and the stored files."),
+        "restore": ("operations", "Load a backup into an empty installation."),
     },
 }
 MODULES = {name: module for section in SECTIONS.values() for name, (module, _) in section.items()}
@@ -38,7 +39,7 @@ class LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in MODULES:
             return None
-        return getattr(import_module(f"{__name__}.{MODULES[cmd_name]}"), cmd_name.replace("-", "_"))
+        return getattr(import_module(f"{__name__}.{MODULES[cmd_name]}"), cmd_name)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, section in SECTIONS.items():

@@ -22,8 +22,8 @@ def print_json(value: Any) -> None:
     click.echo(json.dumps(value, indent=2))
 
 
-def remark(text: str) -> None:
-    click.echo(plain(text), err=True)
+def remark(text: str, **style: Any) -> None:
+    click.secho(plain(text), err=True, **style)
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -1,0 +1,83 @@
+"""The question loop in the terminal. Each answer is saved at once, so the loop can stop and resume."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from orienteer.cli.options import read_json_object
+from orienteer.cli.prompt import ask
+from orienteer.cli.summary import arrow
+from orienteer.cli.terminal import remark
+from orienteer.errors import InputError
+from orienteer.learning import Question, Study, check_request, conclude, run_phases
+from orienteer.progress_bar import progress_bar
+from orienteer.tables import Table
+
+Json = dict[str, Any]
+
+
+class Interview:
+    def __init__(self, table: Table, knowledge: Json | None, options: Json, answers: list[Json]) -> None:
+        self._request = table.names, knowledge, options
+        self._answers = answers
+        check_request(*self._request, answers)
+        self._study = Study(table, knowledge, options)
+        with progress_bar("Learning") as progress:
+            self._draft = run_phases(self._study, progress)
+
+    def conclude(self, ask: int = 0) -> tuple[Json, list[Question]]:
+        """The result after the answers so far, and the next questions."""
+        with progress_bar("Choosing a question" if ask else "Concluding") as progress:
+            conclusion = conclude(self._study, self._draft, self._answers, ask, progress=progress)
+        return conclusion.result.to_dict(), conclusion.questions
+
+    def hold(self, file: Path, descriptions: Mapping[str, str], expert: str | None) -> Json:
+        """Ask until nothing is worth asking or the person stops, and return the result."""
+        if self._answers:
+            remark(f"Resuming with the answers in {file} ({len(self._answers)} so far).")
+        _save_answers(file, self._answers)  # an unwritable file must fail before anyone has answered
+        result, questions = self.conclude(ask=1)
+        while questions:
+            answer = ask(questions[0].variables, questions[0].text, questions[0].reason, descriptions)
+            if answer is None:
+                remark(f"Stopped. Your answers are in {file}; run the same command to go on.")
+                break
+            answers = [*self._answers, {**answer, "expert": expert}]
+            try:
+                check_request(*self._request, answers)
+            except InputError as error:
+                remark(f"That cannot be: {error}", fg="red")
+                continue
+            self._answers = answers
+            _save_answers(file, answers)
+            before = result
+            result, questions = self.conclude(ask=1)
+            _report_changes(before["edges"], result["edges"])
+        else:
+            remark("")
+            remark("Nothing more is worth asking.")
+        remark("")
+        return result
+
+
+def read_answers(file: Path) -> list[Json]:
+    content = read_json_object(file)
+    if content.keys() != {"answers"} or not isinstance(content["answers"], list):
+        raise InputError(f'{file} is not a file of answers: it must hold only a list named "answers".')
+    return content["answers"]
+
+
+def _save_answers(file: Path, answers: list[Json]) -> None:
+    """As knowledge JSON, so that a later job can take the file. An interruption leaves the old one whole."""
+    unfinished = file.with_name(f".{file.name}.part")
+    unfinished.write_text(json.dumps({"answers": answers}, indent=2) + "\n")
+    unfinished.replace(file)
+
+
+def _report_changes(before: list[Json], after: list[Json]) -> None:
+    old, new = ({frozenset((e["from"], e["to"])): arrow(e) for e in edges} for edges in (before, after))
+    changes = [f"now {text}" for pair, text in new.items() if old.get(pair) != text]
+    changes += [f"no longer {text}" for pair, text in old.items() if pair not in new]
+    for change in changes or ["no link had to change"]:
+        remark(f"  ✓ {change}", fg="green")

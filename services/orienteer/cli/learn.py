@@ -1,0 +1,58 @@
+"""`orienteer learn`: the learner, with no server."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from orienteer import networks
+from orienteer.cli.options import given, learning_options, output_options, read_descriptions
+from orienteer.cli.summary import print_summary
+from orienteer.cli.terminal import EXISTING_FILE, NEW_FILE, print_json, remark
+from orienteer.errors import InputError
+
+
+@click.command()
+@click.argument("file", type=EXISTING_FILE)
+@learning_options
+@click.option("--ask", is_flag=True, help="Put questions to you. Stop at any time, and run again to resume.")
+@click.option(
+    "--answers", type=NEW_FILE, help="The file of answers.  [default with --ask: FILE.answers.json]"
+)
+@click.option("--expert", metavar="NAME", help="Who is answering.")
+@output_options
+def learn(
+    file: Path,
+    knowledge: Path | None,
+    descriptions: Path | None,
+    ask: bool,
+    answers: Path | None,
+    expert: str | None,
+    as_json: bool,
+    out: tuple[Path, ...],
+    **options: Any,
+) -> None:
+    """Learn a causal network from FILE: CSV, TSV, Excel, Parquet or JSON Lines."""
+    from orienteer.cli.interview import Interview, read_answers
+    from orienteer.tables import read_knowledge, read_table
+
+    if ask and not answers:
+        answers = file.with_name(f"{file.name}.answers.json")
+    inputs = {path.resolve() for path in (file, knowledge, descriptions, answers) if path}
+    for path in out:
+        if path.resolve() in inputs:
+            raise InputError(f"--out would overwrite {path}, which this command reads.")
+
+    table, options, texts = read_table(file), given(options), read_descriptions(descriptions)
+    known = read_knowledge(knowledge, variables=table.names) if knowledge else None
+    answered = read_answers(answers) if answers and (answers.exists() or not ask) else []
+    interview = Interview(table, known, options, answered)
+    result = interview.hold(answers, texts, expert) if ask and answers else interview.conclude()[0]
+
+    if as_json:
+        print_json(result)
+    else:
+        print_summary(result)
+    for path in out:
+        path.write_bytes(networks.export(result, networks.format_for(path), table, options))
+        remark(f"Wrote {path}")
