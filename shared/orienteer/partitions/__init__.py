@@ -1,0 +1,42 @@
+"""Set partitions: their lattice and distances, a prior centred on a guess, and clustering under it.
+
+After Paganin, "Domain knowledge based priors for clustering".
+"""
+
+from orienteer.partitions.baselines import Baseline
+from orienteer.partitions.clustering import Clustering, check_clustering, cluster
+from orienteer.partitions.counting import bell, enumerate_partitions, stirling_numbers
+from orienteer.partitions.estimate import point_estimate
+from orienteer.partitions.lattice import covers, join, meet, refines
+from orienteer.partitions.metrics import distance, distance_matrix, distances, lattice_distance
+from orienteer.partitions.neighbourhoods import Neighbourhoods
+from orienteer.partitions.notation import Partition, partition
+from orienteer.partitions.pictures import genji_mon_svg, hasse_svg
+from orienteer.partitions.prior import CenteredPrior
+from orienteer.partitions.warming import warm_up
+
+__all__ = [
+    "Baseline",
+    "CenteredPrior",
+    "Clustering",
+    "Neighbourhoods",
+    "Partition",
+    "bell",
+    "check_clustering",
+    "cluster",
+    "covers",
+    "distance",
+    "distance_matrix",
+    "distances",
+    "enumerate_partitions",
+    "genji_mon_svg",
+    "hasse_svg",
+    "join",
+    "lattice_distance",
+    "meet",
+    "partition",
+    "point_estimate",
+    "refines",
+    "stirling_numbers",
+    "warm_up",
+]

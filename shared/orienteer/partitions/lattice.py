@@ -1,0 +1,79 @@
+"""The lattice of set partitions (section 2.1 of Paganin, "Domain knowledge based priors for clustering").
+
+One partition lies below another if each of its blocks is inside a block of the other. All singletons are the
+bottom, and the single block is the top.
+"""
+
+from collections.abc import Iterator
+from itertools import combinations
+
+import numpy as np
+
+from orienteer.compiled import kernel
+from orienteer.partitions.notation import Labels, Partition, Written, aligned, canonical, partition
+
+
+def meet(a: Written, b: Written) -> Partition:
+    """The coarsest partition below both: items are together where both have them together."""
+    first = partition(a, "a")
+    pairs = first.labels.astype(np.int64) << 32 | aligned(b, first, "b")
+    return Partition(first.items, canonical(pairs))
+
+
+def join(a: Written, b: Written) -> Partition:
+    """The finest partition above both: items are together where a chain of shared blocks links them."""
+    first = partition(a, "a")
+    second = aligned(b, first, "b")
+    width = int(first.labels.max()) + 1
+    roots = np.empty(width + int(second.max()) + 1, np.int32)
+    link_blocks(first.labels, second, width, roots)
+    return Partition(first.items, canonical(roots[first.labels]))
+
+
+def refines(a: Written, b: Written) -> bool:
+    """Whether a <= b."""
+    return block_count(meet(a, b).labels) == block_count(partition(a, "a").labels)
+
+
+def covers(a: Written, b: Written) -> bool:
+    """Whether a is b with exactly two blocks merged, so that the Hasse diagram links them."""
+    upper, lower = partition(a, "a"), partition(b, "b")
+    return (
+        block_count(meet(upper, lower).labels) == block_count(lower.labels) == block_count(upper.labels) + 1
+    )
+
+
+def upper_covers(lower: Partition) -> Iterator[Partition]:
+    """Each way to merge two blocks."""
+    for kept, merged in combinations(np.unique(lower.labels), 2):
+        yield Partition(lower.items, np.where(lower.labels == merged, kept, lower.labels))
+
+
+def block_count(labels: Labels) -> int:
+    return int(np.count_nonzero(np.bincount(labels)))
+
+
+@kernel
+def link_blocks(first: Labels, second: Labels, width: int, roots: Labels) -> int:
+    """Union-find over the blocks of both partitions; those of `second` are numbered from `width`.
+
+    Leaves each block's root in `roots`, and returns how many unions there were.
+    """
+    for block in range(len(roots)):
+        roots[block] = block
+    unions = 0
+    for item in range(len(first)):
+        one, other = _root(roots, np.int64(first[item])), _root(roots, width + second[item])
+        roots[max(one, other)] = min(one, other)
+        unions += one != other
+    for block in range(len(roots)):
+        roots[block] = roots[roots[block]]  # a parent has the lower number, so it is settled already
+    return unions
+
+
+@kernel
+def _root(roots: Labels, block: np.int64) -> np.int64:
+    while roots[block] != block:
+        roots[block] = roots[roots[block]]
+        block = roots[block]
+    return block
