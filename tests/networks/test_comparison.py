@@ -21,6 +21,7 @@ def test_each_pair_falls_in_one_group():
         ["ae"],
     ]
     assert (found["shd"], found["precision"], found["recall"]) == (4, 0.8, 0.8)
+    assert found["structural_errors"] == 2 + 1 + 2 + 2
     assert (found["only_in_result"], found["only_in_reference"]) == (["x"], ["y"])
 
 

@@ -136,6 +136,13 @@ def test_a_number_picks_the_bin_that_the_job_gave():
     assert fit(parse("dose -> cured") | {"binned": {"dose": [5]}}, table).states["dose"] == ["<5", ">=5"]
 
 
+@pytest.mark.parametrize(("causes", "bins"), [(1, 5), (3, 4), (8, 3), (15, 2)])
+def test_a_variable_with_more_parents_gets_fewer_bins(causes, bins):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(2000, causes + 1))).add_prefix("x")
+    result = graph(*((name, "->", "x0") for name in frame.columns[1:]))
+    assert len(query(fit(result, from_frame(frame)), "x0")["probabilities"]) == bins
+
+
 def test_an_answer_with_no_rows_behind_it_carries_a_warning():
     frame = noisy_copies(["ill", "well"]).assign(drug=lambda frame: frame.ill)
     model = fit(parse("ill -> drug, ill -> well, drug -> well"), from_frame(frame))

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from orienteer.errors import InputError
+from orienteer.graphs.distance import arcs_of, structural_errors
 from orienteer.networks.graph import Result, edge_records
 from orienteer.tables.names import listed
 
@@ -32,6 +33,7 @@ def compare(result: Result, reference: Mapping[str, Any]) -> dict[str, Any]:
     shared = len(found.keys() & expected.keys())
     return {
         "shd": sum(map(len, groups.values())) - len(groups["same"]),
+        "structural_errors": structural_errors(arcs_of(found.values()), arcs_of(expected.values())),
         "precision": shared / len(found) if found else 1.0,
         "recall": shared / len(expected) if expected else 1.0,
         "f1": 2 * shared / (len(found) + len(expected)) if found or expected else 1.0,

@@ -95,7 +95,7 @@ def _quoted(text: str) -> str:
 
 
 def _strength(edge: Mapping[str, Any]) -> float:
-    """From 0 to 1: by the share of resamples that have the edge, or else by its support up to 1,000 nats."""
+    """From 0 to 1: by the confidence in the link, or else by its support up to 1,000 nats."""
     if edge["existence"] is not None:
         return float(edge["existence"] ** 2)
     return 0.4 if edge["support"] is None else min(math.log10(max(edge["support"], 1)) / 3, 1)

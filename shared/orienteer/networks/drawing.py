@@ -90,7 +90,7 @@ def _legend(edges: list[dict[str, Any]], contested: set[frozenset[str]]) -> str:
     if any(frozenset((edge["from"], edge["to"])) in contested for edge in edges):
         rows.append((words("(!)", ALERT), words("knowledge and data conflict")))
     if any(edge["existence"] is not None for edge in edges):
-        rows.append(("", words("thicker: found in more resamples", MUTED)))
+        rows.append(("", words("thicker: more confidence in the link", MUTED)))
     elif any(edge["support"] is not None for edge in edges):
         rows.append(("", words("thicker: stronger evidence", MUTED)))
     cells = [f'<td>{sample}</td><td align="left">  {meaning}     </td>' for sample, meaning in rows]
@@ -135,7 +135,9 @@ def _for_pages(svg: bytes, result: Result) -> bytes:
 def _tooltip(edge: Mapping[str, Any]) -> str:
     facts = [origin_of(edge).meaning]
     if edge["existence"] is not None:
-        facts.append(f"linked in {edge['existence']:.0%} of resamples")
+        facts.append(f"confidence {edge['existence']:.0%} in the link")
+    if edge["directed"] and edge["direction"] is not None:
+        facts.append(f"{edge['direction']:.0%} in its direction")
     if edge["support"] is not None:
         facts.append(f"support {edge['support']:,.1f} nats")
     return f"{edge['from']} {'→' if edge['directed'] else '—'} {edge['to']}: {', '.join(facts)}"

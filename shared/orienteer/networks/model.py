@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from orienteer.errors import InputError
 from orienteer.networks.graph import Result
-from orienteer.networks.orientations import Orientations
+from orienteer.networks.orientations import Orientations, Parents
 from orienteer.tables import MISSING, Column, Table, binned, prepare
 from orienteer.tables.names import listed, require_known
 from orienteer.tables.numerals import number_text, parse_number
@@ -31,13 +31,12 @@ class Model:
         self.rows = table.rows
         prepared = prepare(table, self.variables, options.get("kinds"), options.get("bins"), self.variables)
         self._columns = {column.name: column for column in prepared.columns}
-        self._cuts = result.get("binned") or {}
+        self._bins = _default_bins(self._columns, self.parents, table.rows) | (result.get("binned") or {})
 
     def column(self, name: str) -> Column:
         """The variable's cells as states. A numeric one has the bins it was learned with, if it had any."""
         if self._columns[name].kind == "numeric":
-            bins = self._cuts.get(name) or (3 if self.rows < 2000 else 5)
-            self._columns[name] = binned(self._columns[name], bins)
+            self._columns[name] = binned(self._columns[name], self._bins[name] or 2)
         return self._columns[name]
 
     @property
@@ -125,6 +124,19 @@ class Model:
             for name, table in self.tables(MAX_TABLE_CELLS).items()
         ]
         return {"variables": variables, "undirected": [list(edge) for edge in self.orientations.undirected]}
+
+
+def _default_bins(columns: Mapping[str, Column], parents: Parents, rows: int) -> dict[str, Any]:
+    """Up to 5 bins, while each table that holds the variable has five rows a cell. Only 2 if 3 cannot fit."""
+    bins = {name: 5 for name, column in columns.items() if column.kind == "numeric"}
+    for name in parents:
+        family = (name, *parents[name])
+        numeric = [member for member in family if member in bins]
+        others = math.prod(len(columns[member].states) or 1 for member in family)
+        budgets = {5: rows // 5, 4: rows // 5, 3: MAX_TABLE_CELLS}
+        most = next((count for count, cells in budgets.items() if others * count ** len(numeric) <= cells), 2)
+        bins |= {member: min(bins[member], most) for member in numeric}
+    return bins
 
 
 def fit(result: Result, table: Table, options: Mapping[str, Any] | None = None) -> Model:

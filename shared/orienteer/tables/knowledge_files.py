@@ -91,7 +91,8 @@ def _from_tetrad(text: str) -> dict[str, Any]:
     """Numbered tiers, where a star bans links within the tier, then forbidden and required arcs."""
     knowledge: dict[str, Any] = {"tiers": [], "forbidden": [], "statements": []}
     sections = {"addtemporal": "tiers", "forbiddirect": "forbidden", "requiredirect": "statements"}
-    section, tiers = None, defaultdict(list)
+    section = None
+    tiers: dict[int, list[str]] = defaultdict(list)
     for number, line in enumerate(text.splitlines(), 1):
         first, *names = tidy(line).split(" ")
         if not first or first.startswith(("/", "#")):
