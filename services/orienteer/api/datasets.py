@@ -1,0 +1,66 @@
+"""Routes for tables."""
+
+from typing import Any
+
+from flask import g, request
+from flask_smorest import Blueprint
+
+from orienteer.api import limits
+from orienteer.api.openapi import IDEMPOTENCY_KEY, replies
+from orienteer.api.schemas import CascadeQuery, DatasetSchema, PageQuery, UploadQuery, list_of
+from orienteer.errors import InputError
+from orienteer.jobs import datasets
+from orienteer.jobs.records import Json
+
+blueprint = Blueprint("datasets", __name__, url_prefix="/v1/datasets", description="Tables to learn from.")
+
+_FILE = {"type": "string", "format": "binary"}
+_UPLOAD = {
+    "multipart/form-data": {
+        "schema": {"type": "object", "properties": {"file": _FILE}, "required": ["file"]}
+    },
+    "application/octet-stream": {"schema": _FILE},
+}
+
+
+@blueprint.post("")
+@blueprint.doc(requestBody={"required": True, "content": _UPLOAD}, parameters=[IDEMPOTENCY_KEY])
+@blueprint.arguments(UploadQuery, location="query", as_kwargs=True)
+@replies(201, DatasetSchema)
+def upload(name: str | None = None) -> tuple[Json, int, dict[str, str]]:
+    """Upload a table
+
+    CSV, TSV, Excel, Parquet or JSON Lines, as the body itself or as the form field `file`.
+    """
+    with limits.upload(g.tenant):
+        if request.mimetype != "multipart/form-data":
+            stream = request.stream
+        elif "file" in request.files:
+            stream, name = request.files["file"].stream, name or request.files["file"].filename
+        else:
+            raise InputError("The form has no file in a field named 'file'.", "file")
+        dataset = datasets.create(g.tenant, stream, name, request.headers.get("Idempotency-Key"))
+    return dataset, 201, {"Location": f"/v1/datasets/{dataset['id']}"}
+
+
+@blueprint.get("")
+@blueprint.arguments(PageQuery, location="query", as_kwargs=True)
+@replies(200, list_of(DatasetSchema, paged=True))
+def page(**query: Any) -> Json:
+    """List datasets, newest first"""
+    return datasets.page(g.tenant, **query)
+
+
+@blueprint.get("/<dataset_id>")
+@replies(200, DatasetSchema)
+def get(dataset_id: str) -> Json:
+    """See how a table was read"""
+    return datasets.get(g.tenant, dataset_id)
+
+
+@blueprint.delete("/<dataset_id>")
+@blueprint.arguments(CascadeQuery, location="query", as_kwargs=True)
+@blueprint.response(204)
+def delete(dataset_id: str, cascade: bool) -> None:
+    """Delete a dataset for good"""
+    datasets.delete(g.tenant, dataset_id, cascade)

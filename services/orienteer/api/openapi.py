@@ -1,0 +1,64 @@
+"""The OpenAPI document, and the parts of it that all routes share."""
+
+from typing import Any
+
+from apispec import BasePlugin
+from flask import Flask
+from flask_smorest import Api
+from flask_smorest.response import ResponseMixin
+from flask_swagger_ui import get_swaggerui_blueprint
+
+from orienteer.api import access, problems
+from orienteer.api.schemas import ProblemSchema
+from orienteer.jobs.receipts import KEY_PATTERN
+from orienteer.jobs.settings import VERSION
+
+IDEMPOTENCY_KEY = {
+    "name": "Idempotency-Key",
+    "in": "header",
+    "description": "The same request with the same key has its effect only once.",
+    "schema": {"type": "string", "pattern": KEY_PATTERN},
+}
+
+
+def replies(status: int, schema: Any, **options: Any) -> Any:
+    """Document a reply. The view's dict is sent as it is, since `orienteer.jobs` has shaped it already."""
+    return ResponseMixin().alt_response(status, schema=schema, success=status < 400, **options)
+
+
+def takes_json(schema: Any) -> dict[str, Any]:
+    """Document a body that `orienteer.jobs` validates itself."""
+    return {"required": True, "content": {"application/json": {"schema": schema}}}
+
+
+class _SharedParts(BasePlugin):
+    def operation_helper(self, path: str | None = None, operations: Any = None, **_: Any) -> None:
+        for operation in operations.values():
+            operation["security"] = [{"key": []}] if access.needs_key(path or "") else []
+            responses = operation.setdefault("responses", {})
+            responses.pop(422, None)
+            responses |= {"4XX": "Problem", "5XX": "Problem"}
+
+
+class _Api(Api):
+    DEFAULT_ERROR_RESPONSE_NAME = None
+
+    def _register_error_handlers(self) -> None:
+        """Left to `problems`, which keeps headers such as Allow."""
+
+
+def documented(app: Flask) -> Api:
+    """Serve the document at /openapi.json, and a page to browse it at /docs."""
+    app.config.update(
+        API_TITLE="Orienteer", API_VERSION=VERSION, OPENAPI_VERSION="3.1.0", OPENAPI_URL_PREFIX="/"
+    )
+    summary = (
+        "Learns causal networks from a table plus what experts know, even when they are unsure or wrong."
+    )
+    api = _Api(app, spec_kwargs={"extra_plugins": [_SharedParts()], "info": {"description": summary}})
+    api.spec.components.security_scheme("key", {"type": "http", "scheme": "bearer"})
+    problem = {"description": "What went wrong.", "content": {problems.MEDIA_TYPE: {"schema": ProblemSchema}}}
+    api.spec.components.response("Problem", problem)
+    page = {"app_name": "Orienteer API", "layout": "BaseLayout", "validatorUrl": None}
+    app.register_blueprint(get_swaggerui_blueprint("/docs", "/openapi.json", page))
+    return api

@@ -1,0 +1,110 @@
+"""Serves the app with gunicorn: one process, and a thread for each request under way.
+
+Heavy work is offloaded and waiting threads cost little, so one process goes far. For more, run replicas.
+"""
+
+import logging
+import resource
+import socket
+import struct
+import time
+from contextlib import suppress
+from typing import Any
+
+from flask import Flask
+from gunicorn import util
+from gunicorn.app.base import BaseApplication
+from gunicorn.glogging import Logger
+from gunicorn.workers.gthread import ThreadWorker
+
+from orienteer.api.app import create_app
+from orienteer.jobs import health, offload, waiting
+
+THREADS = 1000  # more than all the seats for slow requests together
+SILENCE_SECONDS = 30
+OFFLOADED = ["orienteer.api.app", "orienteer.networks.queries", "orienteer.networks.drawing"]
+
+
+def bind(host: str, port: int) -> socket.socket:
+    """Reserve the address. Connections are refused until `run` listens on it."""
+    family, kind, _, _, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
+    listener = socket.socket(family, kind)
+    listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    # Connections inherit these, so a client that falls silent gives its thread back.
+    for option in (socket.SO_RCVTIMEO, socket.SO_SNDTIMEO):
+        listener.setsockopt(socket.SOL_SOCKET, option, struct.pack("ll", SILENCE_SECONDS, 0))
+    listener.bind(address)
+    return listener
+
+
+def run(listener: socket.socket, await_worker: str | None = None) -> None:
+    """Serve until SIGTERM. If a worker is starting too, give it a moment, so that the service opens ready."""
+    with suppress(ValueError, OSError):
+        most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+        resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
+    app = create_app()
+    deadline = time.monotonic() + 8
+    while await_worker and time.monotonic() < deadline and await_worker not in health.live_workers():
+        time.sleep(0.05)
+    _Gunicorn(app, listener).run()
+
+
+class _Gunicorn(BaseApplication):
+    def __init__(self, app: Flask, listener: socket.socket) -> None:
+        self._app, self._listener = app, listener
+        super().__init__()
+
+    def load_config(self) -> None:
+        options = {
+            "bind": f"fd://{self._listener.dup().detach()}",
+            "workers": 1,
+            "worker_class": _Worker,
+            "logger_class": _Logger,
+            "threads": THREADS,
+            "worker_connections": 4 * THREADS,
+            "keepalive": 75,  # longer than a load balancer's, which would otherwise meet closed connections
+            "timeout": 120,
+            "graceful_timeout": 20,
+            "control_socket_disable": True,
+        }
+        for name, value in options.items():
+            self.cfg.set(name, value)
+
+    def load(self) -> Any:
+        def application(environ: dict[str, Any], start_response: Any) -> Any:
+            if environ.get("CONTENT_LENGTH"):  # have Werkzeug count, or a broken-off body passes as whole
+                environ.pop("wsgi.input_terminated", None)
+            return self._app(environ, start_response)
+
+        return application
+
+
+class _Logger(Logger):
+    def setup(self, cfg: Any) -> None:
+        self.loglevel = logging.WARNING
+        self.error_log.propagate = True  # to the JSON log
+
+
+class _Worker(ThreadWorker):
+    def run(self) -> None:
+        offload.start(OFFLOADED)
+        try:
+            super().run()
+        finally:
+            offload.stop()
+
+    def handle_exit(self, sig: int, frame: Any) -> None:
+        waiting.closing.set()
+        super().handle_exit(sig, frame)
+
+    def handle_quit(self, sig: int, frame: Any) -> None:
+        self.handle_exit(sig, frame)
+
+    def handle(self, conn: Any) -> Any:
+        keep = super().handle(conn)
+        if keep is False:
+            # Gunicorn waits for the client to close on its main thread, where a slow one stalls all others.
+            with suppress(OSError):
+                util.close_graceful(conn.sock.dup())
+                conn.sock.shutdown(socket.SHUT_RD)
+        return keep

@@ -1,0 +1,173 @@
+"""Commands that run and look after the service."""
+
+import os
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from orienteer.cli.terminal import EXISTING_FILE, NEW_FILE, remark
+from orienteer.jobs import logs
+from orienteer.jobs.errors import ServiceError
+from orienteer.jobs.settings import settings
+from orienteer.threads import thread_count
+
+if TYPE_CHECKING:
+    from orienteer.cli.supervisor import Supervisor
+
+
+def _use_data_dir(_: click.Context, __: click.Parameter, folder: Path | None) -> None:
+    if folder:
+        os.environ["ORIENTEER_DATA_DIR"] = str(folder.resolve())  # where child processes find it too
+
+
+data_dir_option = click.option(
+    "--data-dir",
+    type=click.Path(file_okay=False, path_type=Path),
+    callback=_use_data_dir,
+    expose_value=False,
+    help="The folder for whatever has no server of its own.  [default: orienteer-data]",
+)
+_host_option = click.option("--host", default="127.0.0.1", help="The address to listen on.")
+_port_option = click.option("--port", default=8000, type=click.IntRange(0, 65535))
+_concurrency_option = click.option(
+    "--concurrency", type=click.IntRange(min=1), help="Steps to run at once.  [default: the cores, 8 at most]"
+)
+
+
+@contextmanager
+def installation(migrated: bool = True) -> Iterator[None]:
+    """Set up the log and the database, and turn an outage into a plain message."""
+    from orienteer.jobs import migrations
+
+    logs.configure(settings().log_level or ("warning" if sys.stderr.isatty() else "info"))
+    try:
+        if migrated:
+            migrations.migrate()
+        yield
+    except ServiceError as error:
+        cause = getattr(error.__cause__, "orig", error.__cause__)
+        raise click.ClickException(f"{error}\n{cause or ''}".strip()) from error
+
+
+@click.command()
+@_host_option
+@_port_option
+@data_dir_option
+@_concurrency_option
+def serve(host: str, port: int, concurrency: int | None) -> None:
+    """Run the API, the pages and a worker. It needs no other server, and Ctrl-C stops it all."""
+    from orienteer.cli.supervisor import Supervisor
+    from orienteer.jobs.health import worker_name
+
+    with Supervisor() as supervisor, installation():
+        url = _start_api(supervisor, host, port, await_worker=worker_name())
+        _start_worker(supervisor, concurrency)
+        click.echo(f"Orienteer is serving at {url}, with its API's docs at {url}/docs. Ctrl-C stops it.")
+        supervisor.watch()
+
+
+@click.command()
+@_host_option
+@_port_option
+@data_dir_option
+def api(host: str, port: int) -> None:
+    """Run the API and the pages. Jobs wait until an `orienteer worker` takes them."""
+    from orienteer import partitions
+    from orienteer.cli.supervisor import Supervisor
+
+    with Supervisor() as supervisor, installation():
+        _load_kernels(partitions.warm_up)  # its routes compute in the API itself
+        click.echo(f"Orienteer's API is serving at {_start_api(supervisor, host, port)}.")
+        supervisor.watch()
+
+
+@click.command()
+@data_dir_option
+@_concurrency_option
+@click.option("--check", is_flag=True, help="Only check that a worker on this host is alive, for a probe.")
+def worker(concurrency: int | None, check: bool) -> None:
+    """Run jobs and send webhooks. Any number of workers can share one database, broker and storage."""
+    from orienteer.cli.supervisor import Supervisor
+    from orienteer.jobs import health
+
+    if check:
+        with installation(migrated=False):
+            if not health.worker_lives_here():
+                raise click.ClickException("No worker on this host has reported lately.")
+        return
+    with Supervisor() as supervisor, installation():
+        _start_worker(supervisor, concurrency)
+        click.echo("The worker is ready.")
+        supervisor.watch()
+
+
+@click.command()
+@data_dir_option
+def migrate() -> None:
+    """Bring the database up to date. The API and the workers also do this when they start."""
+    with installation():
+        click.echo("The database is up to date.")
+
+
+@click.command()
+@click.argument("file", type=NEW_FILE)
+@data_dir_option
+def backup(file: Path) -> None:
+    """Save the records and the tables to FILE. The service can keep running."""
+    from orienteer.jobs import backups
+
+    with installation(migrated=False):
+        counts = backups.save(file)
+    click.echo(f"Saved {counts['datasets']:,} datasets and {counts['jobs']:,} jobs to {file}.")
+
+
+@click.command()
+@click.argument("file", type=EXISTING_FILE)
+@data_dir_option
+def restore(file: Path) -> None:
+    """Load the backup in FILE into an empty database, before the service first starts on it."""
+    from orienteer.jobs import backups
+
+    with installation(migrated=False):
+        counts = backups.load(file)
+    click.echo(f"Restored {counts['datasets']:,} datasets and {counts['jobs']:,} jobs.")
+
+
+def _start_api(supervisor: "Supervisor", host: str, port: int, await_worker: str | None = None) -> str:
+    from orienteer.api import server
+    from orienteer.jobs import keys
+
+    try:
+        listener = server.bind(host, port)
+    except OSError as error:
+        raise click.ClickException(f"Cannot listen on {host}, port {port}: {error.strerror}.") from None
+    if key_file := keys.first_key():
+        remark(f"The API key is in {key_file}")
+    supervisor.start("api", partial(server.run, listener, await_worker))
+    return f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
+
+
+def _start_worker(supervisor: "Supervisor", concurrency: int | None) -> None:
+    from orienteer.jobs.health import worker_name
+    from orienteer.worker import processes, warm_up
+
+    _load_kernels(warm_up)
+    for name, function in processes(worker_name(), concurrency or min(thread_count(), 8)).items():
+        supervisor.start(name, function)
+
+
+def _load_kernels(warm_up: Callable[[], None]) -> None:
+    message = "Compiling the kernels. This takes a few minutes, once for each installation."
+    notice = threading.Timer(5, remark, [message])  # loading compiled ones is quicker than that
+    notice.start()
+    try:
+        warm_up()
+    finally:
+        notice.cancel()
+        notice.join()

@@ -1,0 +1,72 @@
+"""Keeps the service's processes running, and stops them together.
+
+They are forked from this process once it has loaded the code and the kernels, so each starts at once.
+"""
+
+import logging
+import multiprocessing
+import signal
+import time
+from collections.abc import Callable
+from multiprocessing.connection import wait
+from typing import Any
+
+from orienteer.jobs import logs
+from orienteer.jobs.sandbox import end_with_parent
+
+log = logging.getLogger(__name__)
+
+STOP_SECONDS = 25
+SHORTEST_LIFE_SECONDS = 1
+
+
+class Supervisor:
+    def __init__(self) -> None:
+        self._running: dict[str, tuple[Any, Callable[[], None], float]] = {}
+
+    def __enter__(self) -> "Supervisor":
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job inherits "ignore"
+        return self
+
+    def __exit__(self, error_type: type[BaseException] | None, *_: object) -> bool:
+        processes = [process for process, *_ in self._running.values()]
+        try:
+            for process in processes:
+                process.terminate()
+            deadline = time.monotonic() + STOP_SECONDS
+            for process in processes:
+                process.join(max(deadline - time.monotonic(), 0))
+        except KeyboardInterrupt:
+            pass  # a second signal means "now"
+        for process in processes:
+            process.kill()
+        return error_type is KeyboardInterrupt
+
+    def start(self, name: str, function: Callable[[], None]) -> None:
+        process = multiprocessing.get_context("fork").Process(target=_run, args=(name, function), name=name)
+        process.start()
+        self._running[name] = process, function, time.monotonic()
+
+    def watch(self) -> None:
+        """Replace each process that ends, until a signal comes."""
+        while True:
+            # A dead process's own children can hold its sentinel open, hence the timeout.
+            wait([process.sentinel for process, *_ in self._running.values()], timeout=0.5)
+            for name, (process, function, started) in list(self._running.items()):
+                if not process.is_alive():
+                    time.sleep(max(started + SHORTEST_LIFE_SECONDS - time.monotonic(), 0.1))
+                    log.warning("The %s process ended with code %s, and is replaced", name, process.exitcode)
+                    self.start(name, function)
+
+
+def _run(name: str, function: Callable[[], None]) -> None:
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    end_with_parent()
+    with logs.about(process=name):
+        try:
+            function()
+        except Exception:
+            log.exception("Unexpected failure")
+            raise SystemExit(1) from None

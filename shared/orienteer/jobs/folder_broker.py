@@ -1,0 +1,43 @@
+"""Kombu's filesystem transport, made safe for several processes.
+
+The stock one lets a reader take a message that is still being written, and passes it through the system's
+temporary folder. Here a message appears and disappears in one step.
+"""
+
+import os
+import time
+import uuid
+from pathlib import Path
+from queue import Empty
+from typing import Any
+
+from kombu.transport import filesystem
+from kombu.utils.json import dumps, loads
+
+
+class Channel(filesystem.Channel):
+    supports_fanout = False  # which also leaves out the shared table of bindings
+
+    def _put(self, queue: str, payload: Any, **_: Any) -> None:
+        unfinished = Path(self.data_folder_out, f"{time.time_ns()}_{uuid.uuid4().hex}")
+        try:
+            unfinished.write_text(dumps(payload))
+            unfinished.rename(f"{unfinished}.{queue}.msg")
+        finally:
+            unfinished.unlink(missing_ok=True)
+
+    def _get(self, queue: str) -> Any:
+        for name in sorted(os.listdir(self.data_folder_in)):  # noqa: PTH208
+            if name.endswith(f".{queue}.msg"):
+                message = Path(self.data_folder_in, name)
+                try:
+                    text = message.read_text()
+                    message.unlink()  # succeeds for one reader only
+                    return loads(text)
+                except (FileNotFoundError, ValueError):  # taken by another, or emptied by a power cut
+                    continue
+        raise Empty
+
+
+class Transport(filesystem.Transport):
+    Channel = Channel
