@@ -98,6 +98,7 @@ SAVED = {
     "thousands": with_income("{:,.2f}".format),
     "german thousands": with_income(lambda x: f"{x:,.2f}".translate(str.maketrans(",.", ".,")), ";"),
     "swiss thousands": with_income(lambda x: f"{x:,.2f}".replace(",", "'")),
+    "a unit in each cell": with_income("{:.2f} kWh".format),
     "accounting": with_income(lambda x: f"(${-x:,.2f})" if x < 0 else f"${x:,.2f}"),
     "stars for missing": FRAME.to_csv(index=False, na_rep="*").encode(),
     "title": lines("Survey, spring wave", "Exported by:,the lab", "", HEADER, *RECORDS),
@@ -159,6 +160,10 @@ def test_half_a_character_in_json_does_not_spoil_the_table():
     assert read_table(b'[{"a": "x\\ud800"}, {"a": "y"}]').columns[0].states == ("x", "y")
 
 
+def test_a_record_that_spells_the_header_is_kept():
+    assert read_table(b"milk,bread\nmilk,\n,bread\nmilk,bread\n").rows == 3
+
+
 def test_text_full_of_symbols_is_still_utf_8():
     table = read_table("é,b\n\x1b<±>,1\n§→,2\n".encode())
     assert table.names == ["é", "b"]
@@ -182,6 +187,8 @@ def test_another_column_settles_what_a_point_means(other, value):
         (b"a,b\n1,2,3\n4,5,6\n", "Line 2 has 3 cells"),
         (b"a,b,c\nx,y,z\nsome words\nx,y,z\nx,y,w\nx,y\n", "Line 6"),
         (lines(HEADER, *RECORDS * 9, "North,1,2,3,4,5,6"), "Line 542 has 7 cells"),
+        (b"a,b,c\n1,2,3\nx y;2;3\n4,5,6\n", "Line 3 has 1 cell"),
+        (b'// note\n{"a": 1}\n', "Line 1 is not valid JSON"),
         (b'a,b\n1,"x\n2,y\n', "Line 2 opens a quotation mark"),
         (lines("a,b", *["1,x"] * 300, '1,"x', "2,y"), "Line 302 opens a quotation mark"),
         (b"a,b,a\n1,2,3\n", "2 columns are named 'a'"),

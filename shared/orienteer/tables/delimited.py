@@ -13,7 +13,6 @@ import pyarrow.csv
 
 from orienteer.errors import InputError
 from orienteer.tables.frames import from_columns
-from orienteer.tables.kinds import FEW_NUMBERS
 from orienteer.tables.labels import ALWAYS_MISSING, MISSING_AMONG_NUMBERS
 from orienteer.tables.layout import (
     Row,
@@ -27,14 +26,16 @@ from orienteer.tables.layout import (
 )
 from orienteer.tables.limits import MAX_LINE_LENGTH, check_shape
 from orienteer.tables.names import column_names
-from orienteer.tables.numerals import decimal_mark
+from orienteer.tables.numerals import FEW_NUMBERS, decimal_mark
 from orienteer.tables.sources import Source, open_arrow, open_text
 from orienteer.tables.table import Table
 
 _SEPARATORS = "\t;,|"
 _MARKS = [*ALWAYS_MISSING, *MISSING_AMONG_NUMBERS]
 _LABELS = pa.dictionary(pa.int32(), pa.string())
+_THOUSANDS = {".": ",", ",": "."}
 _HEAD_ROWS = 200
+_SAMPLE_ROWS = 60
 _MOST_NOTES = 20
 _END = "\ud800"
 """Follows the last line. No decoded text holds it, so in a cell it shows that a quotation ran to the end."""
@@ -45,7 +46,7 @@ def read_delimited(source: Source, encoding: str) -> Table:
     ends, head = zip(*islice(text_rows(source, encoding, separator), _HEAD_ROWS), strict=True)
     top = find_header(head)
     header, body = head[top], first_record(head, top)
-    records = [row for row in head[body:] if not is_note(row)]
+    records = [row for row in head[body : body + _SAMPLE_ROWS] if not is_note(row)]
     check_shape(0, len(header))
     require_names(header, records)
     # The header and the records may differ in separators at the end of the line.
@@ -54,16 +55,15 @@ def read_delimited(source: Source, encoding: str) -> Table:
         header = (header + [""] * width)[:width]
 
     samples = [set(cells) for cells in zip(*(row for row in records if len(row) == len(header)), strict=True)]
-    marked = [cell.strip() for cells in samples for cell in islice(sorted(cells), 40)]
-    decimal = decimal_mark(marked) or ("." if separator == "," else None)
-    numeric = {at for at, cells in enumerate(samples) if decimal and _are_plain_numbers(cells, decimal)}
-    columns, notes = _parse(source, encoding, separator, ends[body - 1], len(header), numeric, decimal or ".")
+    decimal = decimal_mark(sorted(set().union(*samples))) or ("." if separator == "," else None)
+    numeric = {at for at, cells in enumerate(samples) if _promise_numbers(cells, decimal)}
+    columns, notes = _parse(source, encoding, separator, ends[body - 1], len(header), numeric, decimal)
 
     warnings = skipped_warning("above the header", [row for row in head[:top] if row[:1] != ["sep="]])
     warnings += skipped_warning("as remarks", [*head[top + 1 : body], *notes]) + keep_records(header, columns)
     for at in range(len(columns)):
         if columns[at].type == pa.string():
-            columns[at] = _numbers_if_possible(columns[at], decimal or ".")
+            columns[at] = _numbers_if_possible(columns[at], decimal)
     table = from_columns(column_names(header), columns, decimal)
     read_as = {"format": "csv", "encoding": encoding.replace("_", "-"), "separator": separator}
     return replace(table, warnings=tuple(warnings), source=read_as)
@@ -113,15 +113,28 @@ def _bounded(line: str) -> str:
     return line
 
 
-def _are_plain_numbers(cells: set[str], decimal: str) -> bool:
-    """Whether a column's first cells promise a numeric column that Arrow can convert by itself."""
+def _plain_number(decimal: str | None) -> str:
+    """A pattern for the numbers that Arrow can convert by itself, or once thousands separators are gone."""
+    whole = "0|[1-9][0-9]{0,14}"
+    if decimal is None:
+        return f"^ *-?({whole}) *$"
+    grouped = f"[1-9][0-9]{{0,2}}([{_THOUSANDS[decimal]}][0-9]{{3}})+"
+    return f"^ *-?({whole}|{grouped})([{decimal}][0-9]+)?([eE][-+]?[0-9]+)? *$"
+
+
+def _promise_numbers(cells: set[str], decimal: str | None) -> bool:
     numbers = cells.difference(_MARKS)
-    plain = re.compile(rf" *-?(0|[1-9][0-9]{{0,14}})([{decimal}][0-9]+)?([eE][-+]?[0-9]+)? *")
-    return len(numbers) > FEW_NUMBERS and all(map(plain.fullmatch, numbers))
+    return len(numbers) > FEW_NUMBERS and all(map(re.compile(_plain_number(decimal)).match, numbers))
 
 
 def _parse(
-    source: Source, encoding: str, separator: str, skip: int, width: int, numeric: set[int], decimal: str
+    source: Source,
+    encoding: str,
+    separator: str,
+    skip: int,
+    width: int,
+    numeric: set[int],
+    decimal: str | None,
 ) -> tuple[list[Any], list[Row]]:
     """The columns below the header, and the remarks that stood among the records."""
     notes: list[Row] = []
@@ -150,11 +163,13 @@ def _parse(
                 pyarrow.csv.ParseOptions(
                     delimiter=separator, newlines_in_values=True, invalid_row_handler=odd_row_handler
                 ),
-                pyarrow.csv.ConvertOptions(column_types=types, null_values=_MARKS, decimal_point=decimal),
+                pyarrow.csv.ConvertOptions(
+                    column_types=types, null_values=_MARKS, decimal_point=decimal or "."
+                ),
             ).columns
 
     try:
-        columns = read(pa.float64(), None)
+        columns = read(pa.float64() if decimal else pa.int64(), None)
     except pa.ArrowInvalid:
         try:  # something is out of line, so read again with more care
             columns = read(pa.string(), on_odd_row)
@@ -175,8 +190,9 @@ def _fault(
     for line, row in text_rows(source, encoding, separator):
         records += line > skip and bool(row)
         if line > skip and len(row) != width and not is_note(row):
+            cells = "1 cell" if len(row) == 1 else f"{len(row)} cells"
             return InputError(
-                f"Line {line} has {len(row)} cells but the header has {width}: {separator.join(row)[:80]!r}. "
+                f"Line {line} has {cells} but the header has {width}: {separator.join(row)[:80]!r}. "
                 f"A cell that holds {separator!r} needs quotation marks round it.",
                 "file",
             )
@@ -187,12 +203,12 @@ def _fault(
     return InputError(f"The file cannot be read: {error}" if records else "The table has no rows.", "file")
 
 
-def _numbers_if_possible(column: Any, decimal: str) -> Any:
+def _numbers_if_possible(column: Any, decimal: str | None) -> Any:
+    """Spares a column of plain numbers the slower reading of each distinct cell."""
     cells = pc.utf8_trim_whitespace(column)
     cells = pc.if_else(pc.is_in(cells, pa.array(_MARKS)), None, cells)
-    if decimal == ",":  # a point is then a thousands separator, and must not pass for a decimal mark
-        cells = pc.replace_substring(pc.replace_substring(cells, ".", "?"), ",", ".")
-    try:
-        return cells.cast(pa.float64())
-    except pa.ArrowInvalid:
+    if not pc.all(pc.match_substring_regex(cells, _plain_number(decimal))).as_py():
         return column
+    if decimal:
+        cells = pc.replace_substring(pc.replace_substring(cells, _THOUSANDS[decimal], ""), decimal, ".")
+    return cells.cast(pa.float64())

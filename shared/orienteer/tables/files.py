@@ -15,6 +15,9 @@ from orienteer.tables.sources import Source, binary_format, open_arrow, text_sta
 from orienteer.tables.table import Table
 from orienteer.tables.workbooks import read_workbook
 
+# A remark above JSON must end in an error about JSON, and not in a table of braces.
+_JSON_START = re.compile(r'((//|#|`).*\n)*(\{\s*["}]|\[\s*[{\[\]])')
+
 
 def read_table(source: Source, name: str | None = None) -> Table:
     """Read CSV, TSV, a workbook, Parquet or JSON Lines, plain or compressed.
@@ -28,7 +31,7 @@ def read_table(source: Source, name: str | None = None) -> Table:
             case "workbook":
                 return read_workbook(content)
         encoding, start = text_start(content)
-        if re.match(r"\[\s*[{\[\]]", start) or re.search(r'^\{\s*["}]', start[:500], re.MULTILINE):
+        if _JSON_START.match(start):
             return read_records(content, encoding, is_list=start[0] == "[")
         return read_delimited(content, encoding)
 

@@ -12,11 +12,15 @@ from numpy.typing import NDArray
 from orienteer.tables.labels import Reading, read_labels
 from orienteer.tables.limits import MAX_STATES
 from orienteer.tables.names import listed, tidy
-from orienteer.tables.numerals import is_number, number_text, parse_numbers
+from orienteer.tables.numerals import (
+    FEW_NUMBERS,
+    is_number,
+    number_text,
+    parse_bound,
+    parse_numbers,
+    without_unit,
+)
 from orienteer.tables.table import MISSING, Column
-
-FEW_NUMBERS = 12
-"""A column of numbers with at most this many distinct values, which repeat, is categorical."""
 
 _NOTHING = np.empty(0)
 _PROBE = 200
@@ -27,7 +31,7 @@ _DATE = re.compile(
     r"([a-z]{3,9}, )?(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/]\d\d?[-/](\d\d){1,2}"
     r"|\d\d?\.\d\d?\.\d{4}|\d\d\.\d\d\.\d\d"
     rf"|\d\d?\.?[- ]{_MONTH}[- ,]+\d{{2,4}}|{_MONTH} \d\d?(st|nd|rd|th)?,? \d{{4}})(,?[t ]{_TIME})?"
-    rf"|\d\d?:\d\d:\d\d(\.\d+)?",
+    r"|\d{4}-(0[1-9]|1[0-2])|\d\d?:\d\d:\d\d(\.\d+)?",
     re.IGNORECASE,
 )
 
@@ -122,22 +126,29 @@ def _as_numbers(
     """The column as numbers, if that is what its cells are, apart from missing marks and a few slips."""
     if reading.has_codes:
         return None
-    numbers = parse_numbers(name, reading.states, decimal)
+    numbers = parse_numbers(name, without_unit(reading.states), decimal)
     words = [index for index, number in enumerate(numbers) if number is None]
     if words and len(numbers) - len(words) <= FEW_NUMBERS:
         return None
+    bounds, slips = [], []
+    for index in words:
+        word = reading.states[index]
+        numbers[index] = parse_bound(word, decimal or ".")
+        if numbers[index] is not None:
+            bounds.append(word)
+        elif word.casefold() != "none":
+            slips.append(word)
     state_of = np.full(labels + 1, -1)
     state_of[used] = reading.state_of
     values = np.array([*numbers, None], np.float64)[state_of][codes]
-    slips = [reading.states[index] for index in words if reading.states[index].casefold() != "none"]
-    if not slips:
-        return from_numbers(name, values)
-    cells = np.isin(state_of[codes], words).sum()
-    if cells > 0.1 * len(codes) and len(slips) > 3:
+    if len(slips) > 3 and np.isin(state_of[codes], words).mean() > 0.1:
         return None
     column = from_numbers(name, values)
-    note = f"Column {name!r}: read {listed(slips, 3)} as missing, in {cells:,} of its cells."
-    return replace(column, notes=(*column.notes, note))
+    readings = {"the bound itself": bounds, "missing": slips}
+    notes = [
+        f"Column {name!r}: read {listed(cells, 3)} as {way}." for way, cells in readings.items() if cells
+    ]
+    return replace(column, notes=(*column.notes, *notes))
 
 
 def _kind_of_many(labels: Sequence[str], used: list[int]) -> str | None:
@@ -145,7 +156,7 @@ def _kind_of_many(labels: Sequence[str], used: list[int]) -> str | None:
     sample = [tidy(labels[code]) for code in used[:: len(used) // _PROBE + 1]]
     if _are_dates(sample):
         return "date"
-    if 2 * sum(map(is_number, sample)) > len(sample):
+    if 2 * sum(map(is_number, without_unit(sample))) > len(sample):
         return None
     return _words_or_keys(sample)
 

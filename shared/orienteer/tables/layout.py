@@ -29,7 +29,8 @@ def is_note(row: Row) -> bool:
     cells = filled(row)
     if not cells or cells[0].startswith("# "):
         return True
-    return len(cells) == 1 and bool(re.search(r"^#|[^\W\d][ :]|\s[^\W\d]", cells[0]))
+    in_words = len(cells) == 1 and not re.search(r"[\t;|]\S", cells[0])
+    return in_words and bool(re.search(r"^#|[^\W\d][ :]|\s[^\W\d]", cells[0]))
 
 
 def find_header(rows: Sequence[Row]) -> int:
@@ -80,11 +81,18 @@ def require_names(header: Row, records: Sequence[Row]) -> None:
     ):
         return  # numbered columns, or years
     others = [row for row in records if list(row) != list(header) and len(row) == len(header)]
-    repeated = [any(row[at] == cell for row in others) for at, cell in enumerate(header) if cell.strip()]
+    # In a table of ticks, a column holds its own name or nothing.
+    below = [{row[at] for row in others} - {""} for at in range(len(header))]
+    repeated = [
+        cell in cells and len(cells) > 1 for cell, cells in zip(header, below, strict=True) if cell.strip()
+    ]
     like_data = sum(is_number(name) or again for name, again in zip(names, repeated, strict=True))
     if 3 * like_data > 2 * len(names):
-        message = f"The first row ({listed(names, 4)}) looks like data. Add a header that names the columns."
-        raise InputError(message, "file")
+        raise InputError(
+            f"The first row ({listed(names, 4)}) looks like data. "
+            "Give the table a header whose names differ from the values below them.",
+            "file",
+        )
 
 
 def skipped_warning(what: str, rows: Sequence[Row]) -> list[str]:
@@ -102,6 +110,11 @@ def keep_records(header: list[str], columns: list[Any]) -> list[str]:
     keep = np.ones(len(columns[0]), bool)
     keep[_rows_equal_to([""] * len(header), columns)] = False
     repeats = _rows_equal_to(header, columns)
+    # A record can spell the header, as in Rain, Wet. Its cells then occur in other records too.
+    if len(repeats) and all(
+        _count(column, name) > len(repeats) for column, name in zip(columns, header, strict=True)
+    ):
+        repeats = repeats[:0]
     keep[repeats] = False
     footer: list[Row] = []
     for last in np.flatnonzero(keep)[: -_FOOTER_ROWS - 1 : -1].tolist():
@@ -121,7 +134,7 @@ def _is_total(row: Row, columns: list[Any]) -> bool:
     """Whether the row starts with a word such as "Total" that its column holds nowhere else."""
     at = next((at for at, cell in enumerate(row) if cell.strip()), 0)
     word = row[at].strip()
-    return bool(_TOTAL.fullmatch(word.rstrip(":"))) and pc.sum(_equals(columns[at], word)).as_py() == 1
+    return bool(_TOTAL.fullmatch(word.rstrip(":"))) and _count(columns[at], word) == 1
 
 
 def _rows_equal_to(row: Row, columns: list[Any]) -> Any:
@@ -133,7 +146,11 @@ def _rows_equal_to(row: Row, columns: list[Any]) -> Any:
     return matches
 
 
+def _count(column: Any, text: str) -> int:
+    return int(pc.sum(_equals(column, text.strip()), min_count=0).as_py())
+
+
 def _equals(column: Any, text: str) -> Any:
-    if pa.types.is_floating(column.type):
+    if column.type in (pa.float64(), pa.int64()):
         return pc.and_(column.is_null(), not text)
     return pc.equal(pc.utf8_trim_whitespace(column.cast(pa.string())), text)

@@ -5,6 +5,9 @@ from collections.abc import Iterable, Sequence
 
 from orienteer.errors import InputError
 
+FEW_NUMBERS = 12
+"""A column of numbers with at most this many distinct values, which repeat, is categorical."""
+
 _CURRENCY = r"(?:[A-Z]{0,2}[$€£¥₹]|USD|EUR|GBP|CHF)"
 _DRESSED = re.compile(
     rf"(?P<open>\()?(?P<sign>[-+\u2212\u2013])? ?{_CURRENCY}? ?(?P<inner>[-\u2212])?"
@@ -18,6 +21,7 @@ _DIGITS = {
     )
     for decimal, group in (".,", ",.")
 }
+_UNIT = re.compile(r"[0-9] ?((?:[^\W\d]|[°/²³]){1,8})$")
 _LONGEST = 64
 
 
@@ -34,23 +38,36 @@ def parse_number(text: str, decimal: str) -> float | None:
     return float(f"{'-' if negative else ''}{whole or 0}.{fraction}e{exponent}")
 
 
+def parse_bound(text: str, decimal: str) -> float | None:
+    """The limit in a reading such as <0.2 or 15+."""
+    return parse_number(text.lstrip("<>=≤≥ ").removesuffix("+"), decimal)
+
+
+def without_unit(texts: Sequence[str]) -> Sequence[str]:
+    """Measurements without a unit that they all share. A few, such as 10 mg and 20 mg, are left as states."""
+    match = _UNIT.search(texts[0][:_LONGEST]) if len(texts) > FEW_NUMBERS else None
+    if not match or not all(text.endswith(match[1]) for text in texts):
+        return texts
+    return [text.removesuffix(match[1]).rstrip() for text in texts]
+
+
 def is_number(text: str) -> bool:
     return any(parse_number(text.strip(), mark) is not None for mark in ".,")
 
 
 def decimal_mark(texts: Iterable[str]) -> str | None:
     """The decimal mark that explains more of `texts`, or None if both do equally well."""
+    marked = [text for text in texts if "," in text or "." in text]
+    sample = [text.strip() for text in marked[:: len(marked) // 500 + 1]]
     lead = sum(
-        (parse_number(text, ".") is not None) - (parse_number(text, ",") is not None)
-        for text in texts
-        if "," in text or "." in text
+        (parse_number(text, ".") is not None) - (parse_number(text, ",") is not None) for text in sample
     )
     return None if lead == 0 else "." if lead > 0 else ","
 
 
 def parse_numbers(name: str, texts: Sequence[str], usual_mark: str | None) -> list[float | None]:
     """The values of one column's distinct cells. `usual_mark` is the rest of the file's decimal mark."""
-    mark = decimal_mark(texts[:: len(texts) // 2000 + 1]) or usual_mark
+    mark = decimal_mark(texts) or usual_mark
     numbers = [parse_number(text, mark or ".") for text in texts]
     if mark is None:
         found = [text for text, number in zip(texts, numbers, strict=True) if number is not None]

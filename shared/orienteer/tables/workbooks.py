@@ -22,7 +22,7 @@ def read_workbook(source: Source) -> Table:
     top = find_header(head)
     header, body = head[top], first_record(head, top)
     require_names(header, head[body:])
-    typed = [cell.strip() for row in rows[body:200] for cell in row if isinstance(cell, str)]
+    typed = [cell for row in rows[body:200] for cell in row if isinstance(cell, str)]
     decimal = decimal_mark(typed)
     columns = [_as_arrow(cells, decimal) for cells in zip(*rows[body:], strict=True)]
     warnings = [f"Read the largest sheet, {sheet!r}, and not {listed(others)}."] if others else []
