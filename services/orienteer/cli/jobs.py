@@ -90,7 +90,9 @@ def result(job: Job, as_json: bool, out: tuple[Path, ...]) -> None:
     if job.state["kind"] != "structure":
         if out:
             raise click.UsageError("--out writes networks, and this job is a clustering.")
-        print_json(job.result_json())
+        from orienteer.cli.cluster import print_clustering
+
+        (print_json if as_json else print_clustering)(job.result_json())
         return
     network = job.result()
     if as_json:

@@ -1,4 +1,4 @@
-"""The options that `learn` and `jobs submit` share."""
+"""The options that several commands share."""
 
 import json
 from collections.abc import Callable
@@ -54,6 +54,18 @@ def _together(*options: Callable[[Command], Command]) -> Callable[[Command], Com
     return decorate
 
 
+column_options = _together(
+    click.option("--column", "columns", metavar="NAME", multiple=True, help="Use this column. Repeatable."),
+    click.option(
+        "--kind",
+        "kinds",
+        metavar="NAME=KIND",
+        multiple=True,
+        callback=_assignments(str),
+        help="Read a column as categorical or numeric. Repeatable.",
+    ),
+)
+
 # No defaults here: the learner's schema holds them, and checks the values.
 learning_options = _together(
     click.option("--knowledge", type=EXISTING_FILE, help="What experts know: JSON, CSV or a spreadsheet."),
@@ -68,15 +80,7 @@ learning_options = _together(
     click.option(
         "--numeric", metavar="NAME", help="Use numbers as continuous, or binned.  [default: continuous]"
     ),
-    click.option("--column", "columns", metavar="NAME", multiple=True, help="Use this column. Repeatable."),
-    click.option(
-        "--kind",
-        "kinds",
-        metavar="NAME=KIND",
-        multiple=True,
-        callback=_assignments(str),
-        help="Read a column as categorical or numeric. Repeatable.",
-    ),
+    column_options,
     click.option(
         "--bins",
         metavar="NAME=COUNT|CUTS",

@@ -1,0 +1,74 @@
+"""The small plot beside a question: how often two variables' values go together, with no row revealed."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from orienteer.jobs.storage import read_table
+from orienteer.tables import MISSING, Column, Table, binned, prepare
+
+FEWEST_ROWS = 5
+"""A value or a pair of values that fewer rows hold is not shown: it could single out a row."""
+MOST_STATES = 5
+NUMERIC_BINS = 4
+SHADE_STEPS = (0.05, 0.2, 0.4, 0.6)
+
+
+@dataclass(frozen=True)
+class Cell:
+    share: float | None
+    """Of the rows in the plot; None where they are too few to show."""
+    shade: int
+    """From 0, no commoner than chance would make it, to 4, far commoner."""
+
+
+@dataclass(frozen=True)
+class Crosstab:
+    row_states: list[str]
+    column_states: list[str]
+    cells: list[list[Cell]]
+    partial: bool
+    """Whether rarer values were left out."""
+
+
+def stored_crosstab(dataset: str, names: list[str], options: dict[str, Any]) -> Crosstab | None:
+    table = prepare(read_table(dataset), names, options.get("kinds"), options.get("bins"), keep=names)
+    return crosstab(table, *names)
+
+
+def crosstab(table: Table, first: str, second: str) -> Crosstab | None:
+    """None where the table is too small to show anything safely."""
+    rows, columns = (_categorical(table.columns[table.names.index(name)]) for name in (first, second))
+    pairs = rows.values.astype(np.intp) * (MISSING + 1) + columns.values
+    counts = np.bincount(pairs, minlength=(MISSING + 1) ** 2).reshape(MISSING + 1, -1)
+    counts = counts[: len(rows.states), : len(columns.states)]
+    shown_rows, shown_columns = _commonest(counts.sum(axis=1)), _commonest(counts.sum(axis=0))
+    shown = counts[np.ix_(shown_rows, shown_columns)]
+    visible = shown >= FEWEST_ROWS
+    if not visible.any():
+        return None
+    # Hidden cells count for nothing, or they could be worked out from the rest.
+    shares = shown * visible / shown[visible].sum()
+    chance = np.outer(shares.sum(axis=1), shares.sum(axis=0))
+    residuals = (shares - chance) / np.sqrt(chance.clip(min=1e-12))
+    shades = np.digitize(2 * residuals, SHADE_STEPS)
+    return Crosstab(
+        [rows.states[state] for state in shown_rows],
+        [columns.states[state] for state in shown_columns],
+        [
+            [Cell(float(share) or None, int(shade)) for share, shade in zip(*line, strict=True)]
+            for line in zip(shares, shades, strict=True)
+        ],
+        partial=shown.shape != counts.shape,
+    )
+
+
+def _categorical(column: Column) -> Column:
+    return binned(column, NUMERIC_BINS) if column.kind == "numeric" else column
+
+
+def _commonest(counts: NDArray[np.intp]) -> NDArray[np.intp]:
+    states = np.argsort(-counts, kind="stable")[:MOST_STATES]
+    return np.sort(states[counts[states] >= FEWEST_ROWS])

@@ -1,0 +1,107 @@
+"""A job as the analyst sees it: its phases, its graph or clusters, and its questions."""
+
+from contextlib import suppress
+from typing import Any
+
+from flask import Blueprint, g, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from orienteer.jobs import datasets, jobs, links, questions
+from orienteer.jobs.errors import Conflict
+from orienteer.pages.picture import picture
+
+Json = dict[str, Any]
+
+blueprint = Blueprint("job", __name__, url_prefix="/app/jobs/<job_id>")
+
+MOST_MATCHES = 30
+
+
+def job_page(template: str, job_id: str, **context: Any) -> str:
+    """A page under the job's heading and tabs."""
+    job = jobs.get(g.tenant, job_id)
+    return render_template(
+        template,
+        job=job,
+        dataset=datasets.get(g.tenant, job["dataset"]),
+        questions=questions.of_job(g.tenant, job_id),
+        **context,
+    )
+
+
+@blueprint.get("")
+def show(job_id: str) -> str:
+    job = jobs.get(g.tenant, job_id)
+    result = None
+    if job["status"] not in ("queued", "running"):
+        with suppress(Conflict):  # it ended before it had one
+            result = jobs.result(g.tenant, job_id)
+    if result is None:
+        return job_page("phases.html", job_id)
+    if job["kind"] == "clustering":
+        return job_page("clusters.html", job_id, result=result)
+    return _graph_page(job_id, result)
+
+
+def _graph_page(job_id: str, result: Json) -> str:
+    sought = request.args.get("focus", "").strip()
+    matches = [name for name in result["variables"] if sought.casefold() in name.casefold()] if sought else []
+    focus = sought if sought in matches else matches[0] if len(matches) == 1 else None
+    asked = questions.of_job(g.tenant, job_id)
+    job_request = jobs.request(g.tenant, job_id)
+    graph = picture(
+        result,
+        focus,
+        [question for question in asked if question["status"] == "pending"],
+        address_of=lambda name: url_for(".show", job_id=job_id, focus=name),
+    )
+    return job_page(
+        "graph.html",
+        job_id,
+        result=result,
+        graph=graph,
+        sought=sought,
+        matches=matches[:MOST_MATCHES],
+        focus=focus,
+        descriptions=job_request.get("descriptions") or {},
+        edges=[
+            (index, edge)
+            for index, edge in enumerate(result["edges"])
+            if focus in (None, edge["from"], edge["to"]) or f'id="edge-{index}"' in graph
+        ],
+        testimony=_testimony(job_request.get("knowledge") or {}, asked),
+    )
+
+
+def _testimony(knowledge: Json, asked: list[Json]) -> dict[tuple[str, str], list[Json]]:
+    """What experts said of each pair, under both orders of the pair."""
+    said = [*knowledge.get("statements", []), *knowledge.get("answers", [])]
+    said += [question["answer"] for question in asked if question["answer"]]
+    by_pair: dict[tuple[str, str], list[Json]] = {}
+    for item in said:
+        for pair in ((item["from"], item["to"]), (item["to"], item["from"])):
+            by_pair.setdefault(pair, []).append(item)
+    return by_pair
+
+
+@blueprint.get("/questions")
+def asked(job_id: str) -> str:
+    return job_page("questions.html", job_id, links=links.of_job(g.tenant, job_id))
+
+
+@blueprint.post("/links")
+def issue_link(job_id: str) -> ResponseReturnValue:
+    links.issue(g.tenant, job_id, request.form["expert"].strip() or None, "show_graph" in request.form)
+    return redirect(url_for(".asked", job_id=job_id), 303)
+
+
+@blueprint.post("/links/<link_id>/revoke")
+def revoke_link(job_id: str, link_id: str) -> ResponseReturnValue:
+    links.revoke(g.tenant, job_id, link_id)
+    return redirect(url_for(".asked", job_id=job_id), 303)
+
+
+@blueprint.post("/<any(finish, cancel):ending>")
+def end(job_id: str, ending: str) -> ResponseReturnValue:
+    (jobs.finish if ending == "finish" else jobs.cancel)(g.tenant, job_id)
+    return redirect(url_for(".show", job_id=job_id), 303)

@@ -1,0 +1,67 @@
+"""The network's drawing, made interactive: links on its nodes and edges, and marks on what matters now."""
+
+import json
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from typing import Any
+from xml.etree import ElementTree
+
+from markupsafe import Markup
+
+from orienteer.jobs.offload import offload
+from orienteer.networks import draw
+
+Json = dict[str, Any]
+
+LEAST_HEIGHT = 400
+
+
+def picture(
+    result: Json,
+    focus: str | None = None,
+    asked: Sequence[Json] = (),
+    fresh: Sequence[Json] | None = None,
+    address_of: Callable[[str], str] | None = None,
+) -> Markup:
+    """Inline SVG that marks the `asked` questions' pairs and the `fresh` edges.
+
+    With `address_of`, a variable links to its address, and an edge to its evidence on the same page.
+    """
+    svg = ElementTree.fromstring(_drawing(json.dumps(result), focus))
+    marks = {frozenset((edge["from"], edge["to"])): "fresh" for edge in fresh or ()}
+    marks |= {frozenset(question["variables"]): "asked" for question in asked}
+    marked = {name for question in asked for name in question["variables"]} | {focus}
+
+    for element in svg.iter():
+        element.tag = element.tag.rpartition("}")[2]  # inside HTML, SVG needs no namespace
+    for group in list(svg.iter("g")):
+        classes, address = group.get("class", "").split(), ""
+        if "node" in classes:
+            name = group.attrib["data-name"]
+            classes += ["marked"] * (name in marked)
+            address = address_of(name) if address_of else ""
+        elif "edge" in classes:
+            classes.append(marks.get(frozenset((group.attrib["data-from"], group.attrib["data-to"])), ""))
+            address = f"#evidence-{group.attrib['id']}" if address_of else ""
+            for line in group.findall("path"):  # a thin line is hard to hit
+                ElementTree.SubElement(group, "path", {"class": "reach", "d": line.attrib["d"]})
+        group.set("class", " ".join(classes).strip())
+        if address:
+            group.tag = "a"
+            group.set("href", address)
+    svg.set("viewBox", _roomy(svg.attrib["viewBox"]))
+    svg.attrib |= {"role": "group", "tabindex": "0"}
+    return Markup(ElementTree.tostring(svg, encoding="unicode"))
+
+
+def _roomy(view_box: str) -> str:
+    """Add space above and below a small graph, which would otherwise be magnified to fill the canvas."""
+    x, y, width, height = map(float, view_box.split())
+    space = max(LEAST_HEIGHT - height, 0)
+    return f"{x} {y - space / 2} {width} {height + space}"
+
+
+@lru_cache(maxsize=16)
+def _drawing(result: str, focus: str | None) -> bytes:
+    """Laying out a large graph takes seconds, and a reader comes back to it after every focus."""
+    return offload(draw, json.loads(result), "svg", focus=focus, legend=False)
