@@ -166,8 +166,9 @@ def test_the_extension_picks_the_format():
         format_for("a.pdf")
 
 
-def test_exporting_and_drawing_load_no_numba():
+def test_drawing_loads_no_numba_and_prints_nothing():
     code = (
         f"import sys; from orienteer import networks as n; n.export({parse('a -> b')}, 'svg'); n.to_pyagrum"
     )
-    subprocess.run([sys.executable, "-c", f"{code}; assert 'numba' not in sys.modules"], check=True)
+    command = [sys.executable, "-c", f"{code}; print('numba' in sys.modules, file=sys.stderr)"]
+    assert subprocess.run(command, capture_output=True, text=True).stderr == "False\n"

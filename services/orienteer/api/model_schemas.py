@@ -4,7 +4,7 @@ from typing import Any
 
 from marshmallow import Schema, ValidationError, fields, validates_schema
 
-from orienteer.networks.references import EdgeSchema, GraphSchema
+from orienteer.networks.references import ReferenceEdgeSchema, ReferenceSchema
 
 
 def _require_plain(value: object) -> None:
@@ -75,7 +75,7 @@ class PictureOptionsSchema(Schema):
 
 class ComparisonRequestSchema(Schema):
     job = fields.String(metadata={"description": "The id of another job. Give this or `reference`."})
-    reference = fields.Nested(GraphSchema)
+    reference = fields.Nested(ReferenceSchema)
 
     @validates_schema
     def _require_one(self, data: dict[str, Any], **_: Any) -> None:
@@ -84,7 +84,7 @@ class ComparisonRequestSchema(Schema):
 
 
 def _edges(description: str) -> fields.List[Any]:
-    return fields.List(fields.Nested(EdgeSchema), metadata={"description": description})
+    return fields.List(fields.Nested(ReferenceEdgeSchema), metadata={"description": description})
 
 
 class ComparisonSchema(Schema):

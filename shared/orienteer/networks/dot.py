@@ -66,7 +66,7 @@ def dot_statements(result: Result, shown: set[str], focus: str | None = None) ->
         look = {
             "id": f"edge-{index}",
             "color": origin.colour,
-            "penwidth": round(0.7 + 2 * _strength(edge), 2),
+            "penwidth": round(0.6 + 1.5 * _strength(edge), 2),
         }
         look |= {"arrowhead": origin.arrowhead} if edge["directed"] else {"dir": "none", "style": "dashed"}
         labelled = edge["existence"] is not None and len(edges) <= _MOST_LABELS

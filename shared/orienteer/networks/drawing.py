@@ -1,7 +1,10 @@
 """Draws a result as SVG or PNG."""
 
 import math
+import os
+import threading
 from collections.abc import Mapping
+from functools import cache
 from typing import Any
 from xml.etree import ElementTree
 
@@ -24,6 +27,7 @@ from orienteer.tables.names import require_known
 
 MAX_EDGES = 3000
 _SVG = "http://www.w3.org/2000/svg"
+_FIRST_DRAWING = threading.Lock()
 _LARGE = 70
 _DOTS_AN_INCH = 144
 _LARGEST_INCHES = 36
@@ -48,9 +52,24 @@ def draw(result: Result, format: str = "svg", focus: str | None = None, legend: 
     statements += _stacks(result, shown, edges)
     if legend and edges:
         statements.append(f"graph [labelloc=b, label=<{_legend(edges, contested_pairs(result))}>]")
+    with _FIRST_DRAWING:
+        _load_fonts()
     graph = pygraphviz.AGraph(string="digraph network {\n" + "\n".join(statements) + "\n}")
     picture: bytes = graph.draw(format=format, prog="dot")
     return _for_pages(picture, result) if format == "svg" else picture
+
+
+@cache
+def _load_fonts() -> None:
+    """Graphviz's own copy of fontconfig complains, once and harmlessly, about newer systems' settings."""
+    standard_error, nowhere = os.dup(2), os.open(os.devnull, os.O_WRONLY)
+    os.dup2(nowhere, 2)
+    try:
+        pygraphviz.AGraph(string="digraph { a }").layout("dot")
+    finally:
+        os.dup2(standard_error, 2)
+        os.close(standard_error)
+        os.close(nowhere)
 
 
 def _layout_settings(edges: int) -> dict[str, object]:

@@ -10,7 +10,7 @@ from orienteer.tables.links import Link, links_in, read_link_file
 from orienteer.tables.sources import Source
 
 
-class EdgeSchema(Schema):
+class ReferenceEdgeSchema(Schema):
     class Meta:
         unknown = EXCLUDE
         include = {"from": fields.String(required=True)}  # noqa: RUF012
@@ -19,12 +19,12 @@ class EdgeSchema(Schema):
     directed = fields.Boolean(load_default=True)
 
 
-class GraphSchema(Schema):
+class ReferenceSchema(Schema):
     class Meta:
         unknown = EXCLUDE
 
     variables = fields.List(fields.String())
-    edges = fields.List(fields.Nested(EdgeSchema), required=True)
+    edges = fields.List(fields.Nested(ReferenceEdgeSchema), required=True)
 
 
 def read_graph(source: Source, name: str | None = None) -> dict[str, Any]:
@@ -36,7 +36,7 @@ def read_graph(source: Source, name: str | None = None) -> dict[str, Any]:
     elif file.tetrad is not None:
         document = _from_tetrad(file.tetrad)
     try:
-        return GraphSchema().load(document)
+        return ReferenceSchema().load(document)
     except ValidationError as error:
         raise InputError(f"The file is not a graph: {str(error.messages)[:300]}", "reference") from error
 

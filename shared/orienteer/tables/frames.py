@@ -13,7 +13,7 @@ from orienteer.tables.names import column_names
 from orienteer.tables.table import Column, Table
 from orienteer.threads import parallel_map
 
-_WORTH_THREADS = 50_000
+_LARGE = 50_000
 
 
 def from_frame(frame: pd.DataFrame) -> Table:
@@ -32,12 +32,12 @@ def from_columns(names: list[str], cells: list[Any], decimal: str | None = None)
         column, cells[index] = cells[index], None
         if isinstance(column, pd.Series):
             return _from_series(names[index], column)
+        if rows > _LARGE:  # or Arrow keeps the memory of the columns that are done
+            pa.default_memory_pool().release_unused()
         return _from_arrow(names[index], column, decimal)
 
     indices = range(len(names))
-    return Table(
-        tuple(parallel_map(convert, indices) if rows > _WORTH_THREADS else map(convert, indices)), rows
-    )
+    return Table(tuple(parallel_map(convert, indices) if rows > _LARGE else map(convert, indices)), rows)
 
 
 def _from_series(name: str, series: pd.Series) -> Column:

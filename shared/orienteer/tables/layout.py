@@ -21,7 +21,7 @@ _FOOTER_ROWS = 6
 
 
 def filled(row: Row) -> list[str]:
-    return [cell.strip() for cell in row if cell.strip()]
+    return list(filter(None, map(str.strip, row)))
 
 
 def is_note(row: Row) -> bool:
