@@ -3,7 +3,8 @@
 Each of Orienteer's calls starts from the result and the table, so a query includes fitting. The peers do the
 same from a DataFrame: pyAgrum's BNLearner fits the DAG, and then LazyPropagation answers, on a mutilated
 network for an intervention. The floor for a picture is Graphviz's default drawing of the bare DAG. The
-command line's time is that of a whole `orienteer learn --out` process, which also reads and learns.
+command line's time is that of a whole `orienteer learn --out` process, which also reads and learns; on the large
+table it would measure only the learner.
 """
 
 import io
@@ -74,7 +75,9 @@ def _measure(frame: pd.DataFrame, service, folder: Path, budget: float) -> list[
         return [
             partial(networks.export, result, format, table),
             partial(get, f"export/{format}"),
-            partial(subprocess.run, command, check=True, capture_output=True),
+            partial(subprocess.run, command, check=True, capture_output=True)
+            if len(frame) <= 5_000
+            else None,
         ]
 
     def bare_picture(format: str) -> bytes:

@@ -148,7 +148,7 @@ def test_a_picture_shows_direction_origin_confidence_and_conflict():
         "edge undirected",
     ]
     assert [edge.find(f"{SVG}polygon") is not None for edge in edges] == [True, True, False]
-    assert [edge.find(f"{SVG}text").text.strip() for edge in edges] == ["60% (!)", "100%", "80%"]
+    assert [edge.findtext(f"{SVG}text", "").strip() for edge in edges] == ["60% (!)", "", "80%"]
     assert len({line.get("stroke") for line in lines}) == 3
     assert float(lines[0].get("stroke-width")) < float(lines[1].get("stroke-width"))
 

@@ -235,6 +235,8 @@ def test_a_stored_table_comes_back_the_same():
     save_table(table, file)
     loaded = load_table(io.BytesIO(file.getvalue()))
     assert describe(loaded) == describe(table)
+    (letter,) = load_table(io.BytesIO(file.getvalue()), ["letter"]).columns
+    assert cells_of(letter) == cycle("c", "a", "b", None)
     assert [column.values.tobytes() for column in loaded.columns] == [
         c.values.tobytes() for c in table.columns
     ]

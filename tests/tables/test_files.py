@@ -184,6 +184,8 @@ def test_another_column_settles_what_a_point_means(other, value):
         (b"a,b", "no rows"),
         (b"a,b,c\n1,2,3\n4,5\n", "Line 3 has 2 cells but the header has 3"),
         (b"a,b,c\n1,2\n3,4,5,6\n", "Line 2 has 2 cells"),
+        (b"a,b\n1,2\n1,2,3,4\n3,4\n", "Line 3 has 4 cells"),
+        (b"a,b\n1,2,3,4\n", "Line 2 has 4 cells"),
         (b"a,b\n1,2,3\n4,5,6\n", "Line 2 has 3 cells"),
         (b"a,b,c\nx,y,z\nsome words\nx,y,z\nx,y,w\nx,y\n", "Line 6"),
         (lines(HEADER, *RECORDS * 9, "North,1,2,3,4,5,6"), "Line 542 has 7 cells"),

@@ -9,6 +9,7 @@ from orienteer.networks.graph import Result, edge_records
 
 FONT = "Helvetica,Arial,sans-serif"
 INK, MUTED, ALERT = "#0f172a", "#64748b", "#be123c"
+_SURE = 0.9
 _MOST_LABELS = 40
 
 
@@ -61,6 +62,9 @@ def dot_statements(result: Result, shown: set[str], focus: str | None = None) ->
         index: edge for index, edge in enumerate(edge_records(result)) if {edge["from"], edge["to"]} <= shown
     }
     contested = contested_pairs(result)
+    doubtful = {
+        index for index, edge in edges.items() if edge["existence"] is not None and edge["existence"] < _SURE
+    }
     for index, edge in edges.items():
         origin = origin_of(edge)
         look = {
@@ -69,8 +73,7 @@ def dot_statements(result: Result, shown: set[str], focus: str | None = None) ->
             "penwidth": round(0.6 + 1.5 * _strength(edge), 2),
         }
         look |= {"arrowhead": origin.arrowhead} if edge["directed"] else {"dir": "none", "style": "dashed"}
-        labelled = edge["existence"] is not None and len(edges) <= _MOST_LABELS
-        label = f" {edge['existence']:.0%} " if labelled else ""
+        label = f" {edge['existence']:.0%} " if index in doubtful and len(doubtful) <= _MOST_LABELS else ""
         if frozenset((edge["from"], edge["to"])) in contested:
             look |= {"label": f"{label.rstrip()} (!) ", "fontcolor": ALERT, "fontsize": 12}
         elif label:

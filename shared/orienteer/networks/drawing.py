@@ -109,7 +109,7 @@ def _legend(edges: list[dict[str, Any]], contested: set[frozenset[str]]) -> str:
     if any(frozenset((edge["from"], edge["to"])) in contested for edge in edges):
         rows.append((words("(!)", ALERT), words("knowledge and data conflict")))
     if any(edge["existence"] is not None for edge in edges):
-        rows.append(("", words("thicker: more confidence in the link", MUTED)))
+        rows.append(("", words("width and %: confidence in the link", MUTED)))
     elif any(edge["support"] is not None for edge in edges):
         rows.append(("", words("thicker: stronger evidence", MUTED)))
     cells = [f'<td>{sample}</td><td align="left">  {meaning}     </td>' for sample, meaning in rows]

@@ -36,7 +36,7 @@ def is_note(row: Row) -> bool:
 def find_header(rows: Sequence[Row]) -> int:
     """The index of the header among a file's first rows: the first that is about as full as the records."""
     counts = sorted(len(filled(row)) for row in rows if not is_note(row))
-    usual = counts[len(counts) * 3 // 4] if counts else 1
+    usual = counts[(len(counts) - 1) * 3 // 4] if counts else 1
     first_full = next((index for index, row in enumerate(rows) if len(filled(row)) >= usual), 0)
     last_gap = max((index for index in range(first_full) if not filled(rows[index])), default=-1)
     for index, row in enumerate(rows):

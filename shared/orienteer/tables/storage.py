@@ -1,6 +1,8 @@
 """A table as stored: one line of JSON that describes the columns, then the bytes of each in turn."""
 
 import json
+import os
+from collections.abc import Collection
 from typing import IO, Any
 
 import numpy as np
@@ -21,12 +23,18 @@ def save_table(table: Table, file: IO[bytes]) -> None:
         file.write(column.values.data.cast("B") if len(column.values) else b"")
 
 
-def load_table(file: IO[bytes]) -> Table:
+def load_table(file: IO[bytes], names: Collection[str] | None = None) -> Table:
+    """The table or, without reading the rest, just the columns in `names`."""
     header = json.loads(file.readline())
     if header["version"] > VERSION:
         raise InputError("The dataset was stored by a later release of Orienteer.", "dataset")
-    columns = tuple(_load_column(file, **column) for column in header["columns"])
-    return Table(columns, header["rows"], tuple(header["warnings"]), header["source"])
+    columns = []
+    for column in header["columns"]:
+        if names is None or column["name"] in names:
+            columns.append(_load_column(file, **column))
+        else:
+            file.seek(column["values"]["bytes"], os.SEEK_CUR)
+    return Table(tuple(columns), header["rows"], tuple(header["warnings"]), header["source"])
 
 
 def _load_column(file: IO[bytes], values: dict[str, Any], **fields: Any) -> Column:
