@@ -1,10 +1,10 @@
 """Fitting, querying, exporting and drawing a learned graph, beside the libraries underneath.
 
-Each of Orienteer's calls starts from the result and the table, so a query includes fitting. The peers do the
-same from a DataFrame: pyAgrum's BNLearner fits the DAG, and then LazyPropagation answers, on a mutilated
-network for an intervention. The floor for a picture is Graphviz's default drawing of the bare DAG. The
-command line's time is that of a whole `orienteer learn --out` process, which also reads and learns; on the large
-table it would measure only the learner.
+Each of Orienteer's calls starts from the result and the table, so a query includes fitting. The peers do
+the same from a DataFrame: pyAgrum's BNLearner fits the DAG, and then LazyPropagation answers, on a
+mutilated network for an intervention. The floor for a picture is Graphviz's default drawing of the bare
+DAG. The command line's time is that of a whole `orienteer learn --out` process, which also reads and
+learns; on the large table it would measure only the learner.
 """
 
 import io
