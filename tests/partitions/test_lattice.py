@@ -28,11 +28,21 @@ def test_the_papers_meet_and_join():
 @pytest.mark.parametrize(
     "written",
     [
-        "234|1", "1 | 2, 3, 4", [[4, 2, 3], [1]], [{"1"}, {"2", "3", "4"}], [7, -1, -1, -1], ["a\0b", "a\0c", "a\0c", "a\0c"],
-        [1, "1", "1", "1"], [10**30, 0.5, 0.5, 0.5], np.array([-128, 127, 127, 127], np.int8), np.array([2**63, 5, 5, 5], np.uint64),
-        np.array([3, 1, 1, 1], np.uint8), pd.Series(list("xyyy"), dtype="category"), pd.Series([5, 6, 6, 6], index=[9, 8, 7, 6]),
+        "234|1",
+        "1 | 2, 3, 4",
+        [[4, 2, 3], [1]],
+        [{"1"}, {"2", "3", "4"}],
+        [7, -1, -1, -1],
+        ["a\0b", "a\0c", "a\0c", "a\0c"],
+        [1, "1", "1", "1"],
+        [10**30, 0.5, 0.5, 0.5],
+        np.array([-128, 127, 127, 127], np.int8),
+        np.array([2**63, 5, 5, 5], np.uint64),
+        np.array([3, 1, 1, 1], np.uint8),
+        pd.Series(list("xyyy"), dtype="category"),
+        pd.Series([5, 6, 6, 6], index=[9, 8, 7, 6]),
     ],
-)  # fmt: skip
+)
 def test_every_notation_gives_the_same_partition(written):
     assert partition(written) == partition("1|234")
     assert distance(written, [1, 2, 2, 2]) == 0

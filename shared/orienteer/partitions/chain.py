@@ -71,7 +71,7 @@ def _run(
     for draw in range(len(draws)):
         for _ in range(sweeps):
             gibbs(rows, clusters, weights, state, active, random)
-            for _ in range(proposals if active > 1 else 0):
+            for _ in range(proposals):
                 accepted += split_or_merge(rows, clusters, weights, state, active, random)
             learn_spreads(rows, clusters, random)
         for row in range(active):

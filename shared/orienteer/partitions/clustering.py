@@ -20,7 +20,7 @@ from orienteer.partitions.moves import UNPLACED
 from orienteer.partitions.neighbourhoods import TOLERANCE
 from orienteer.partitions.notation import Labels, Written
 from orienteer.partitions.sampling import sample_posterior
-from orienteer.partitions.schemas import DEFAULT_TRUST, MAX_ITEMS, load_options
+from orienteer.partitions.schemas import DEFAULT_TRUST, MAX_ITEMS, ClusteringOptionsSchema
 from orienteer.partitions.summary import (
     by_falling_size,
     compare_with_guess,
@@ -30,6 +30,7 @@ from orienteer.partitions.summary import (
 from orienteer.progress import Progress, portion, unwatched
 from orienteer.tables import Column, Table, from_frame, prepare
 from orienteer.tables.names import require_known
+from orienteer.validation import load
 
 USUAL_MAX_CLUSTERS = 20
 
@@ -99,7 +100,9 @@ def check_clustering(variables: Sequence[str], rows: int, options: Mapping[str, 
 def _settings(
     variables: Sequence[str], rows: int, guessing: bool, options: Mapping[str, Any]
 ) -> dict[str, Any]:
-    settings = load_options(options)
+    settings = load(
+        ClusteringOptionsSchema(), {key: value for key, value in options.items() if value is not None}
+    )
     if not 2 <= rows <= MAX_ITEMS:
         raise InputError(f"Clustering takes 2 to {MAX_ITEMS:,} rows, and the table has {rows:,}.", "dataset")
     if "psi" in settings and "trust" in settings:

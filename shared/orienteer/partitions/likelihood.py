@@ -44,7 +44,10 @@ class Rows(NamedTuple):
     """Where each categorical column's states start in `shares`."""
     shares: Floats
     half_log_gamma: Floats
-    """log Gamma(x / 2), looked up because it is needed for every row and cluster."""
+    """log Gamma(x / 2), looked up, like the next two, because it is needed for every row and cluster."""
+    shrinks: Floats
+    """By a cluster's size: how the doubt about its mean scales a squared distance."""
+    log_widths: Floats
 
 
 class Clusters(NamedTuple):
@@ -73,6 +76,8 @@ def make_rows(numbers: Floats, widths: Sequence[int], codes: NDArray[np.uint8]) 
     tallies = [np.bincount(column[column != MISSING]) for column in codes.T]
     absent = np.isnan(numbers)
     halves = np.arange(1, len(numbers) + SPREAD_WEIGHT + max(widths, default=0) + 3) / 2
+    weights = MEAN_WEIGHT + np.arange(len(numbers) + 1)
+    shrinks = weights / (weights + 1)
     return Rows(
         numbers=np.ascontiguousarray(np.where(absent, 0, numbers)),
         absent=np.ascontiguousarray(absent),
@@ -82,6 +87,8 @@ def make_rows(numbers: Floats, widths: Sequence[int], codes: NDArray[np.uint8]) 
         offsets=np.cumsum([0, *map(len, tallies)]),
         shares=np.concatenate([[], *(tally / tally.sum() for tally in tallies)]),
         half_log_gamma=np.array([np.inf, *map(math.lgamma, halves.tolist())]),
+        shrinks=shrinks,
+        log_widths=np.log(shrinks / math.pi),
     )
 
 
@@ -165,13 +172,13 @@ def _stretch(rows: Rows, clusters: Clusters, slot: int, group: int, weight: floa
 def log_predictive(rows: Rows, clusters: Clusters, row: int, slot: int, skip_missing: bool) -> float:
     """The log density of a row that is outside the cluster: of what was observed, or of it as filled in."""
     size = clusters.sizes[slot]
-    shrink = (MEAN_WEIGHT + size) / (MEAN_WEIGHT + size + 1)
+    shrink = rows.shrinks[size]
     total = 0.0
     for group in range(len(rows.groups) - 1):
         seen, squared, log_determinant = _mahalanobis(rows, clusters, row, slot, group, skip_missing)
         freedom = SPREAD_WEIGHT + 2 + size
         total += rows.half_log_gamma[freedom + seen] - rows.half_log_gamma[freedom]
-        total += (seen * math.log(shrink / math.pi) - log_determinant) / 2
+        total += (seen * rows.log_widths[size] - log_determinant) / 2
         total -= (freedom + seen) / 2 * math.log(1 + shrink * squared)
     above = below = 1.0
     for column in range(rows.codes.shape[1]):

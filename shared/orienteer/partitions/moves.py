@@ -157,14 +157,18 @@ def _log_weight(rows: Rows, clusters: Clusters, weights: Weights, state: State, 
 def split_or_merge(
     rows: Rows, clusters: Clusters, weights: Weights, state: State, active: int, random: np.random.Generator
 ) -> bool:
-    """Propose to split two random rows' cluster if they share one, or else to merge theirs."""
+    """Propose to split a random row's cluster between it and a fellow row, or to merge it with another."""
     labels, members, live, one = state.labels, state.members, state.live[0], np.int64(1)
-    first = int(random.random() * active)
-    second = (first + 1 + int(random.random() * (active - 1))) % active
-    splitting = labels[first] == labels[second]
+    first, splitting = int(random.random() * active), random.random() < 0.5
+    size = clusters.sizes[labels[first]]
+    candidates = size - 1 if splitting else active - size
     opening = weights.opened[live if splitting else live - 1]
-    if opening == -np.inf:
+    if candidates == 0 or opening == -np.inf:
         return False
+    second, passed = -1, int(random.random() * candidates)
+    while passed >= 0:
+        second += 1
+        passed -= second != first and (labels[second] == labels[first]) == splitting
     count = 0
     for row in range(active):
         if (labels[row] == labels[first] or labels[row] == labels[second]) and row != first and row != second:
@@ -194,6 +198,8 @@ def split_or_merge(
         members[place, 1] = goes_left
         _count(rows, clusters, weights, state, row, left if goes_left else right, one)
         _count(rows, clusters, weights, state, row, whole, one)
+    # The chance of picking `second` to merge the halves, against that of picking it to split the whole.
+    log_ratio += math.log((count + 1) / (active - clusters.sizes[left]))
 
     if math.log(random.random()) >= (log_ratio if splitting else -log_ratio):
         for place in range(live, live + SPARE_SLOTS):

@@ -16,12 +16,12 @@ from orienteer.partitions.counting import MAX_ENUMERATED, require_enumerable
 from orienteer.partitions.metrics import INCREMENTAL_METRICS, METRICS, Floats, label_distances
 from orienteer.partitions.neighbourhoods import TOLERANCE, Neighbourhoods, for_every_partition
 from orienteer.partitions.notation import Labels, Partition, Written, aligned, canonical, partition
-from orienteer.partitions.tempering import CHAINS, prior_chain, sampled_masses
+from orienteer.partitions.tempering import CHAINS, prior_chain, proposals_for, sampled_masses
 from orienteer.tables.names import require_known
 from orienteer.threads import parallel_map
 
 METHODS = ("auto", "exact", "sampled")
-MAX_SAMPLED = 200
+MAX_SAMPLED = 500
 MAX_DRAWS = 1000
 MAX_PSI = 1e9
 _SAMPLED_SHELLS = 100
@@ -83,7 +83,7 @@ class CenteredPrior:
         }
 
     def distribution(self, psi: float) -> dict[str, Any]:
-        """The distribution of the distance from the base; if sampled, in about a hundred steps."""
+        """The distribution of the distance from the base; if sampled, in about 100 steps."""
         radii, shares = self._masses[0], self._shares(psi)
         cumulative, errors = self._mean_and_error(np.cumsum(shares, axis=1))
         kept = np.arange(len(radii))
@@ -103,7 +103,7 @@ class CenteredPrior:
         }
 
     def solve_psi(self, within: float, probability: float) -> dict[str, Any]:
-        """The least psi for "I am `probability` sure that the truth is `within` this distance of the base"."""
+        """The least psi that puts `probability` on the truth being `within` this distance of the base."""
         if not 0 <= within < math.inf:
             raise InputError("within must be a distance, so finite and not negative.", "within")
         if not 0 < probability < 1:
@@ -146,10 +146,12 @@ class CenteredPrior:
                 np.random.default_rng(self.seed).choice(len(weights), count, p=weights / weights.sum())
             )
 
+        proposals = proposals_for(self._labels)
+
         def run(index: int) -> Labels:
             chain = prior_chain(self._labels, self.baseline, self.metric, psi, self.seed, index)
-            chain.run(1, sweeps=500, proposals=3)
-            return chain.run(-(-count // CHAINS), sweeps=10, proposals=3)
+            chain.run(1, sweeps=500, proposals=proposals)
+            return chain.run(-(-count // CHAINS), sweeps=10, proposals=proposals)
 
         interleaved = np.stack(parallel_map(run, range(CHAINS)), axis=1).reshape(-1, len(self._labels))
         return [Partition(self.base.items, labels) for labels in interleaved[:count]]

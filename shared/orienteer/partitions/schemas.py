@@ -1,23 +1,22 @@
 """The JSON forms of a partition, of a baseline, and of a clustering's options and result."""
 
-from collections.abc import Mapping
 from itertools import chain
 from typing import Any
 
 from marshmallow import Schema, ValidationError, fields
 from marshmallow.validate import Length, OneOf, Range
 
-from orienteer.errors import InputError
 from orienteer.partitions.baselines import MAX_PARAMETER, PARAMETERS
 from orienteer.partitions.metrics import INCREMENTAL_METRICS
 from orienteer.partitions.prior import MAX_PSI
+from orienteer.validation import about
 
 DEFAULT_TRUST = 0.7
 MAX_ITEMS = 2_000_000
 """In one partition, and so the rows of a table to cluster."""
 
 
-def item_count(written: Any) -> int:
+def _item_count(written: Any) -> int:
     """How many items a JSON partition has. Text counts by its characters."""
     return sum(map(len, written)) if written and isinstance(written[0], list) else len(written)
 
@@ -47,7 +46,7 @@ class PartitionField(fields.Field[Any]):
                 raise ValidationError("A block must hold only integers and strings.")
         elif not types <= self.label_types:
             raise ValidationError("Must hold only labels, which are numbers or strings, or only blocks.")
-        if item_count(value) > MAX_ITEMS:
+        if _item_count(value) > MAX_ITEMS:
             raise ValidationError(f"Must have at most {MAX_ITEMS:,} items.")
         return value
 
@@ -59,10 +58,6 @@ class Number(fields.Float):
         if isinstance(value, str):
             raise self.make_error("invalid")
         return super()._deserialize(value, *args, **kwargs)
-
-
-def about(description: str) -> dict[str, Any]:
-    return {"metadata": {"description": description}}
 
 
 def whole_number(least: int, most: int, **kwargs: Any) -> fields.Integer:
@@ -128,19 +123,6 @@ class ClusteringOptionsSchema(Schema):
         **about("The share of draws in the credible ball."),
     )
     seed = seed_field()
-
-
-def load_options(options: Mapping[str, Any]) -> dict[str, Any]:
-    try:
-        return ClusteringOptionsSchema().load(
-            {key: value for key, value in options.items() if value is not None}
-        )
-    except ValidationError as error:
-        path, messages = [], error.messages
-        while isinstance(messages, dict):
-            key, messages = next(iter(messages.items()))
-            path.append(str(key))
-        raise InputError(f"{'.'.join(path)}: {messages[0]}", ".".join(path)) from None
 
 
 class StateShareSchema(Schema):

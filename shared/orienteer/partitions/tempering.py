@@ -18,7 +18,6 @@ from orienteer.threads import parallel_map
 
 CHAINS = 4
 _PLACEMENTS_A_RUNG = 10_000
-_PROPOSALS = 3
 
 
 def prior_chain(base: Labels, baseline: Baseline, metric: str, psi: float, seed: int, index: int) -> Chain:
@@ -28,21 +27,29 @@ def prior_chain(base: Labels, baseline: Baseline, metric: str, psi: float, seed:
     return Chain(blank_rows(len(base)), weights, start, np.random.default_rng([seed, index]))
 
 
+def proposals_for(base: Labels) -> int:
+    """Splits and merges in a sweep. With many blocks, it takes more to find the one to split."""
+    return 3 + int(base.max()) // 4
+
+
 def sampled_masses(base: Labels, baseline: Baseline, metric: str, seed: int) -> tuple[Floats, Floats]:
     """The distances met, and each climb's estimate of the baseline's log probability of each."""
-    sweeps = int(np.clip(_PLACEMENTS_A_RUNG // len(base), 40, 500))
+    sweeps = int(np.clip(_PLACEMENTS_A_RUNG // len(base), 30, 500))
     farthest = np.log2(len(base) + 1) if metric == "vi" else len(base) ** 2 / 2
     log_base = baseline.log_probabilities(base[None])[0]
+    certain = (10 - log_base) * (len(base) / 2 if metric == "vi" else 1)  # from here, only the base has mass
 
     def climb(index: int) -> list[tuple[Floats, Floats]]:
         chain = prior_chain(base, baseline, metric, 0, seed, 2 * index)
 
         def rung(psi: float) -> Floats:
             chain.weights = centered_weights(baseline, base, psi, metric, len(base))
-            return label_distances(base, chain.run(sweeps + 10, proposals=_PROPOSALS)[10:], metric)
+            return label_distances(base, chain.run(sweeps + 10, proposals=proposals_for(base))[10:], metric)
 
         ladder, up = [0.0], [rung(0)]
         while np.mean(up[-1] == 0) < 0.8:
+            if ladder[-1] > 2 * certain:
+                chain = prior_chain(base, baseline, metric, 0, seed, 2 * index + 1)  # it is stuck elsewhere
             longest = max(ladder[-1] / 4, 1 / farthest)
             ladder.append(ladder[-1] + longest / max(1, longest * up[-1].std()))
             up.append(rung(ladder[-1]))
@@ -65,10 +72,11 @@ def _reweighted(ladder: Floats, distances: Floats, log_base: float) -> tuple[Flo
         _log_sum(sign * steps * d / 2, 1) for sign, d in ((-1, distances[:-1]), (1, distances[1:]))
     )
     log_normalisers = np.append(0, np.cumsum(rising - falling))
-    # The top's normaliser is known from the base's own probability. Share out the error met on the way.
-    at_base = np.count_nonzero(distances[-1] == 0) or 1
-    top = log_base - np.log(at_base / distances.shape[1])
-    log_normalisers += np.linspace(0, top - log_normalisers[-1], len(ladder))
+    # The top's normaliser is known from the base's own probability. The error met on the way is
+    # shared out among the steps, and mostly to those where the chain jumped.
+    top = log_base - np.log((np.count_nonzero(distances[-1] == 0) or 1) / distances.shape[1])
+    doubt = np.cumsum((steps[:, 0] * np.diff(distances.mean(axis=1))) ** 2 + 1)
+    log_normalisers[1:] += (top - log_normalisers[-1]) * doubt / doubt[-1:]
     met, counts = np.unique(distances, return_counts=True)
     log_chances = _log_sum(-np.outer(ladder, met) - log_normalisers[:, None], 0)
     log_weights = np.log(counts) - log_chances

@@ -1,0 +1,196 @@
+"""Partitions and clustering, timed through the library, the command line and HTTP.
+
+scikit-learn's VI is its mutual information and two entropies. R's salso runs with its defaults on all cores,
+on 1,000 draws of 1,000 items from overlapping groups; both point estimates are scored by their mean VI to the
+draws. The large clustering is a whole `orienteer cluster` process on a CSV file whose columns are far from
+normal, so that it fills all its clusters, which is the slow case.
+"""
+
+import json
+import os
+import subprocess
+import tempfile
+import time
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from scipy.stats import entropy
+from sklearn.metrics import mutual_info_score
+
+from benchmarks.harness import RSCRIPT, markdown_table, seconds
+from orienteer.partitions import (
+    CenteredPrior,
+    cluster,
+    distance,
+    distances,
+    hasse_svg,
+    point_estimate,
+    warm_up,
+)
+from orienteer.partitions.baselines import Baseline
+from orienteer.partitions.chain import Chain, centered_weights
+from orienteer.partitions.likelihood import make_rows
+from tests.support.service import ORIENTEER, embedded
+
+Row = list[object]
+
+
+def against_scikit_learn(n: int) -> Row:
+    a, b = np.random.default_rng(0).integers(0, 20, (2, n))
+
+    def theirs() -> float:
+        return (entropy(np.bincount(a)) + entropy(np.bincount(b)) - 2 * mutual_info_score(a, b)) / np.log(2)
+
+    np.testing.assert_allclose(distance(a, b), theirs())
+    return compared(
+        f"VI of {n:,} labels", "scikit-learn", seconds(lambda: distance(a, b)), seconds(theirs, 1), 20
+    )
+
+
+def posterior_like(n: int, groups: int, apart: float) -> np.ndarray:
+    """Each draw shakes the groups' centres, and places each item by its odds."""
+    random = np.random.default_rng(groups)
+    centres = apart * np.eye(groups)
+    points = centres[random.integers(0, groups, n)] + random.normal(size=(n, groups))
+    draws = []
+    for _ in range(n):
+        shaken = random.permutation(centres) + random.normal(0, 0.1, centres.shape)
+        draws.append((points @ shaken.T - (shaken**2).sum(1) / 2 + random.gumbel(size=(n, groups))).argmax(1))
+    return np.array(draws) + 1
+
+
+def against_salso(n: int, groups: int, apart: float, folder: Path) -> tuple[list[Row], Row]:
+    draws = posterior_like(n, groups, apart)
+    np.savetxt(folder / "draws.csv", draws, "%d", ",")
+    theirs = json.loads(
+        subprocess.check_output([RSCRIPT, Path(__file__).with_name("salso.R"), folder / "draws.csv"])
+    )
+    case = f"{n:,} draws, {groups} groups"
+    times = [
+        compared(
+            f"One against {case}", "salso", seconds(lambda: distances(draws[0], draws)), theirs["many"], 2
+        ),
+        compared(
+            f"Point estimate of {case}",
+            "salso",
+            seconds(lambda: point_estimate(draws), 1),
+            theirs["estimate"],
+            2,
+        ),
+    ]
+    losses = [
+        f"{distances(labels, draws).mean():.6f}" for labels in (point_estimate(draws), theirs["labels"])
+    ]
+    return times, [case, *losses]
+
+
+def compared(task: str, peer: str, ours: float, theirs: float, target: int) -> Row:
+    return [task, 1000 * ours, peer, 1000 * theirs, theirs / ours, target]
+
+
+def sweep_seconds(n: int) -> float:
+    random = np.random.default_rng(0)
+    truth = random.integers(0, 8, n).astype(np.int32)
+    points = random.normal(size=(8, 10))[truth] + random.normal(0, 0.3, (n, 10))
+    weights = centered_weights(Baseline(), truth, n / 2, "vi", 8)
+    chain = Chain(make_rows(points, [10], np.empty((n, 0), np.uint8)), weights, truth, random)
+    return seconds(partial(chain.run, 1, proposals=2), 2 if n > 10_000 else 0.3)
+
+
+def awkward_table(n: int) -> pd.DataFrame:
+    random = np.random.default_rng(1)
+    truth = random.integers(0, 6, n)
+    frame = pd.DataFrame(random.normal(0, 2, (6, 10))[truth] + random.uniform(-2, 2, (n, 10)) ** 3 / 2)
+    return frame.add_prefix("x").mask(random.random(frame.shape) < 0.02).round(4)
+
+
+def whole_process(*arguments: object) -> tuple[float, float]:
+    """The seconds and the peak megabytes of one command."""
+    start = time.perf_counter()
+    process = subprocess.Popen(
+        [*ORIENTEER, *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    )
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise RuntimeError(f"orienteer {arguments[0]} failed")
+    return time.perf_counter() - start, usage.ru_maxrss / 1024
+
+
+def three_ways(small: Path, labels: int, folder: Path) -> list[Row]:
+    frame, many = pd.read_csv(small), np.random.default_rng(0).integers(0, 20, (2, labels)).tolist()
+    files = [folder / "a.json", folder / "b.json"]
+    for file, each in zip(files, many, strict=True):
+        file.write_text(json.dumps(each))
+    with embedded(folder / "service") as service:
+        dataset = service.upload(frame)
+
+        def post(path: str, **body: object) -> float:
+            return seconds(lambda: service.post(f"/v1/partitions/{path}", json=body).raise_for_status(), 1.5)
+
+        def psi(base: list[int]) -> Row:
+            solve = seconds(lambda: CenteredPrior(base).solve_psi(0.5, 0.9))
+            return [
+                f"Solve psi, {len(base)} items",
+                solve,
+                None,
+                post("prior/psi", base=base, within=0.5, probability=0.9),
+            ]
+
+        rows = [
+            [
+                "Distance, 4 items",
+                seconds(lambda: distance("1|234", "12|34")),
+                whole_process("distance", "1|234", "12|34")[0],
+                post("distance", a="1|234", b="12|34"),
+            ],
+            [
+                f"Distance, lists of {labels:,} labels",
+                seconds(lambda: distance(*many)),
+                whole_process("distance", *files)[0],
+                post("distance", a=many[0], b=many[1]),
+            ],
+            psi([0, 1, 2, 3] * 3),
+            psi([0, 1, 2, 3] * 25),
+            [
+                "Hasse diagram, 5 items",
+                seconds(lambda: hasse_svg("12|34|5")),
+                None,
+                post("pictures/hasse", base="12|34|5"),
+            ],
+            [
+                f"Cluster {len(frame):,} rows by 10 columns",
+                seconds(lambda: cluster(frame)),
+                whole_process("cluster", small)[0],
+                seconds(lambda: service.result(service.submit(dataset, kind="clustering")), 3),
+            ],
+        ]
+    return [[task, *("" if each is None else 1000 * each for each in times)] for task, *times in rows]
+
+
+def run(quick: bool) -> str:
+    warm_up()
+    scale = 10 if quick else 1
+    sizes = [1000 // scale, 10_000 // scale, 100_000 // scale**2]
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        awkward_table(sizes[-1]).to_csv(folder / "large.csv", index=False)
+        awkward_table(sizes[0]).to_csv(folder / "small.csv", index=False)
+        taken, megabytes = whole_process("cluster", folder / "large.csv")
+        salso = [against_salso(1000 // scale, *case, folder) for case in ((4, 3.5), (10, 3.0))]
+        peers = [against_scikit_learn(1_000_000 // scale), *(row for times, _ in salso for row in times)]
+        ways = three_ways(folder / "small.csv", 100_000 // scale, folder)
+    sweeps = [[n, 1000 * (each := sweep_seconds(n)), 1e9 * each / n] for n in sizes]
+    return "\n\n".join(
+        [
+            markdown_table(["task", "ms", "peer", "peer's ms", "times as fast", "target"], peers),
+            "The point estimates' mean VI to the draws, in bits. Target: no more than salso's.",
+            markdown_table(["draws", "Orienteer", "salso"], [losses for _, losses in salso]),
+            "One chain's sweep over 10 numeric columns and 8 clusters. Target: linear in the rows.",
+            markdown_table(["rows", "ms", "ns a row"], sweeps),
+            f"`orienteer cluster` on {sizes[-1]:,} rows by 10 columns took {taken:.1f} s and "
+            f"{megabytes:,.0f} MB. Target: under 60 s and 1,024 MB.",
+            markdown_table(["task", "library, ms", "whole command, ms", "HTTP, ms"], ways),
+        ]
+    )

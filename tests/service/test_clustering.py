@@ -1,0 +1,100 @@
+"""Clustering jobs on a real service."""
+
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from orienteer.partitions import cluster
+from orienteer.tables import read_table
+from tests.support.service import checked
+from tests.support.waiting import eventually
+
+
+def customers(rows=200):
+    random = np.random.default_rng(0)
+    trade = np.arange(rows) % 2 == 0
+    frame = pd.DataFrame(
+        {"spend": random.normal(50 + 40 * trade, 5), "visits": random.normal(20 - 9 * trade, 1)}
+    )
+    frame["segment"] = np.where(trade, "trade", "retail")
+    frame.loc[0, "segment"], frame.loc[1, "segment"], frame.loc[2, "spend"] = "retail", None, None
+    return frame
+
+
+@pytest.fixture(scope="module")
+def dataset(service):
+    return service.upload(customers())
+
+
+@pytest.fixture(scope="module")
+def job(service, dataset):
+    job = service.submit(dataset, kind="clustering", guess="segment")
+    assert service.wait(job)["status"] == "succeeded"
+    return job
+
+
+def test_a_job_gives_the_librarys_result(service, job):
+    result = service.result(job)
+    local = cluster(read_table(customers().to_csv(index=False).encode()), "segment").to_dict()
+    assert result == local | {"timings": result["timings"], "provisional": False}
+    assert [(row["row"], row["from"]) for row in result["guess"]["moved"]] == [(1, "retail")]
+
+
+def test_a_job_with_a_partition_for_a_guess_ends_with_a_webhook(service, dataset, receiver):
+    job = service.submit(
+        dataset, kind="clustering", guess=[[1, 3], [2, 4]], sweeps=20, webhook=receiver.webhook
+    )
+    assert receiver.wait_for("job.succeeded", job)["data"]["kind"] == "clustering"
+    assert service.result(job)["guess"]["unassigned"] == 196
+
+
+def test_a_long_job_shows_progress_and_can_be_cancelled(service):
+    job = service.submit(service.upload(customers(5000)), kind="clustering", sweeps=100_000)
+    eventually(lambda: service.fetch(f"/v1/jobs/{job}")["progress"] > 0)
+    checked(service.post(f"/v1/jobs/{job}/cancel"))
+    assert service.wait(job)["status"] == "cancelled"
+
+
+def test_the_labels_make_a_dataset_that_a_structure_job_can_use(service, dataset, job):
+    labelled = checked(service.post(f"/v1/jobs/{job}/labels"))
+    assert labelled["derived_from"] == dataset
+    assert labelled["columns"][-1].items() >= {"name": "cluster", "kind": "categorical"}.items()
+    edges = service.result(service.submit(labelled["id"], columns=["cluster", "spend", "visits"]))["edges"]
+    assert {frozenset((edge["from"], edge["to"])) for edge in edges} >= {
+        frozenset(("cluster", "spend")),
+        frozenset(("cluster", "visits")),
+    }
+    assert service.post(f"/v1/jobs/{job}/labels", json={"column": "spend"}).status_code == 409
+
+
+def test_the_labels_download_as_csv(service, job):
+    frame = pd.read_csv(io.BytesIO(service.get(f"/v1/jobs/{job}/labels").content))
+    assert frame.cluster.tolist() == service.result(job)["labels"]
+    assert frame.row[frame.moved].tolist() == [1]
+
+
+def test_a_structure_job_has_no_labels(service, dataset):
+    assert service.post(f"/v1/jobs/{service.submit(dataset)}/labels").status_code == 409
+
+
+@pytest.mark.parametrize(
+    ("body", "field"),
+    [
+        ({"guess": "segmnet"}, "guess"),
+        ({"guess": [1, 2]}, "guess"),
+        ({"trust": 1}, "trust"),
+        ({"questions": {}}, "questions"),
+    ],
+)
+def test_a_bad_job_is_refused_at_submission(service, dataset, body, field):
+    response = service.post("/v1/jobs", json={"dataset": dataset, "kind": "clustering", **body})
+    assert response.status_code == 422
+    assert response.json()["errors"][0]["field"] == field
+
+
+def test_a_guess_that_only_the_cells_rule_out_fails_the_job_with_its_cause(service, dataset):
+    ended = service.wait(service.submit(dataset, kind="clustering", guess="visits"))
+    assert ended["status"] == "failed"
+    assert "limit is 100" in ended["error"]
