@@ -158,3 +158,8 @@ def test_the_example_overwrites_nothing(folder):
     (folder / "knowledge.json").write_text("mine")
     assert "holds something else" in run("example").stderr
     assert (folder / "knowledge.json").read_text() == "mine"
+
+
+def test_the_summary_survives_an_encoding_without_arrows():
+    done = CliRunner(charset="cp1252").invoke(main, LEARN, catch_exceptions=False)
+    assert "dough_temperature ? mixing_time" in done.stdout

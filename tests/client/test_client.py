@@ -3,6 +3,7 @@ import subprocess
 import sys
 from datetime import UTC, datetime, timedelta
 
+import numpy as np
 import pandas as pd
 import pytest
 from standardwebhooks import Webhook
@@ -137,3 +138,15 @@ def test_a_webhook_is_accepted_only_unaltered_fresh_and_signed_with_the_secret()
     ]:
         with pytest.raises(WebhookVerificationError):
             verify_webhook(*bad, secret)
+
+
+def test_a_long_job_shows_a_progress_bar_and_can_time_out(client, monkeypatch, capsys):
+    monkeypatch.setenv("TTY_COMPATIBLE", "1")
+    monkeypatch.setenv("TERM", "xterm")
+    wide = pd.DataFrame(np.random.default_rng(0).integers(0, 3, (5000, 120)).cumsum(axis=1) % 7)
+    job = client.submit(wide, resamples=1000)
+    with pytest.raises(TimeoutError, match="is still"):
+        job.wait(timeout=1.5)
+    job.cancel()
+    printed = capsys.readouterr()
+    assert printed.out == "" and "%" in printed.err

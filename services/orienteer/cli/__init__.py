@@ -1,5 +1,7 @@
 """The `orienteer` command. A subcommand's module is imported only when it runs, so that help is instant."""
 
+import io
+import sys
 from importlib import import_module
 from typing import Any
 
@@ -59,3 +61,5 @@ class LazyGroup(click.Group):
 @click.version_option(package_name="orienteer", prog_name="orienteer")
 def main() -> None:
     """Learn causal networks from a table plus what experts know, even when they are unsure or wrong."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe's encoding may have no arrows
+        sys.stdout.reconfigure(errors="replace")

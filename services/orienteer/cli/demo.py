@@ -28,13 +28,14 @@ SLOW_START_SECONDS = 10
 @click.option("--data-dir", type=click.Path(file_okay=False, path_type=Path), default="orienteer-data")
 def demo(port: int | None, data_dir: Path) -> None:
     """Start the service, run the bundled example, and keep serving until Ctrl-C."""
-    port = port or _free_port()
+    port = _free_port(port)
     url = f"http://{HOST}:{port}"
     remark(f"Starting Orienteer at {url} (Ctrl-C stops it)")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     arguments = ["serve", "--host", HOST, "--port", str(port), "--data-dir", str(data_dir)]
     environment = {"ORIENTEER_LOG_LEVEL": "warning", **os.environ}
     service = subprocess.Popen([sys.executable, "-m", "orienteer.cli", *arguments], env=environment)
+    os.environ["no_proxy"] = HOST  # a company's proxy cannot reach this machine's own service
     try:
         _wait_until_ready(service, url)
         _run_example(url, data_dir / "api-key")
@@ -46,10 +47,12 @@ def demo(port: int | None, data_dir: Path) -> None:
         service.wait()
 
 
-def _free_port() -> int:
+def _free_port(wanted: int | None) -> int:
     try:
-        listener = socket.create_server((HOST, USUAL_PORT))
+        listener = socket.create_server((HOST, wanted or USUAL_PORT))
     except OSError:
+        if wanted:
+            raise
         listener = socket.create_server((HOST, 0))
     with listener:
         return listener.getsockname()[1]

@@ -37,6 +37,7 @@ def jobs(ctx: click.Context, url: str | None) -> None:
 @click.pass_context
 def submit(
     ctx: click.Context,
+    /,
     file: Path,
     knowledge: Path | None,
     descriptions: Path | None,

@@ -34,7 +34,9 @@ def learn(
 ) -> None:
     """Learn a causal network from FILE: CSV, TSV, Excel, Parquet or JSON Lines."""
     from orienteer.cli.interview import Interview, read_answers
+    from orienteer.progress_bar import progress_bar
     from orienteer.tables import read_knowledge, read_table
+    from orienteer.tables.names import require_known
 
     if ask and not answers:
         answers = file.with_name(f"{file.name}.answers.json")
@@ -43,7 +45,11 @@ def learn(
         if path.resolve() in inputs:
             raise InputError(f"--out would overwrite {path}, which this command reads.")
 
-    table, options, texts = read_table(file), given(options), read_descriptions(descriptions)
+    options, texts = given(options), read_descriptions(descriptions)
+    with progress_bar("Reading"):
+        table = read_table(file)
+    for name in texts:
+        require_known(name, table.names, "descriptions")
     known = read_knowledge(knowledge, variables=table.names) if knowledge else None
     answered = read_answers(answers) if answers and (answers.exists() or not ask) else []
     interview = Interview(table, known, options, answered)

@@ -119,4 +119,4 @@ def read_json_object(path: Path) -> dict[str, Any]:
 
 
 def read_descriptions(path: Path | None) -> dict[str, str]:
-    return {name: str(text) for name, text in read_json_object(path).items()} if path else {}
+    return {name: str(text) for name, text in read_json_object(path).items() if text} if path else {}

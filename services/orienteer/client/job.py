@@ -36,14 +36,14 @@ class Job:
     def wait(self, timeout: float = inf, *, progress: bool = True) -> "Job":
         """Return once the job has ended or needs an answer. Raises JobFailed, or TimeoutError."""
         deadline = time.monotonic() + timeout
-        with progress_bar("queued", show=progress) as advance:
-            while True:
-                self.state = self._call("GET", "", params={"wait": POLL_SECONDS})
-                if self.status not in ("queued", "running"):
-                    break
-                if time.monotonic() > deadline:
-                    raise TimeoutError(f"Job {self.id} is still {self.status} after {timeout:g} s.")
-                advance(self.state["progress"], self.state["phase"] or self.status)
+        if self._is_working():  # a short job ends within this first poll, and gets no bar
+            with progress_bar(self.status, show=progress) as advance:
+                while True:
+                    if time.monotonic() > deadline:
+                        raise TimeoutError(f"Job {self.id} is still {self.status} after {timeout:g} s.")
+                    advance(self.state["progress"], self.state["phase"])
+                    if not self._is_working():
+                        break
         if self.status == "failed":
             raise JobFailed(f"Job {self.id} failed: {self.state['error']}")
         return self
@@ -94,6 +94,10 @@ class Job:
 
     def delete(self) -> None:
         self._transport.call("DELETE", self._path)
+
+    def _is_working(self) -> bool:
+        self.state = self._call("GET", "", params={"wait": POLL_SECONDS})
+        return self.status in ("queued", "running")
 
     def _call(self, method: str, path: str, **request: Any) -> Json:
         return self._transport.call(method, self._path + path, **request).json()

@@ -25,6 +25,7 @@ def require_session() -> ResponseReturnValue | None:
     # The cookie holds only the key's id, so revoking the key ends the session.
     tenant = keys.tenant_of_id(session["key"]) if "key" in session else None
     if tenant is None:
+        session["wanted"] = request.script_root + request.path if request.method == "GET" else None
         return redirect(url_for("pages.access.sign_in"))
     g.tenant = tenant
     request.max_form_parts = 10 * MAX_COLUMNS  # the form for a new job has several fields a column
@@ -42,9 +43,10 @@ def sign_in() -> ResponseReturnValue:
     key = keys.identify(request.form["key"].strip())
     if key is None:
         return render_template("sign_in.html", problem="That key is unknown, or has been revoked."), 403
+    wanted = session.get("wanted") or url_for("pages.datasets.home")
     session.clear()
     session["key"] = key
-    return redirect(url_for("pages.datasets.home"), 303)
+    return redirect(wanted, 303)
 
 
 @blueprint.post("/sign-out")

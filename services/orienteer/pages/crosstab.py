@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from orienteer.jobs.storage import read_table
-from orienteer.tables import MISSING, Column, Table, binned, prepare
+from orienteer.jobs.storage import stored_file, table_file
+from orienteer.tables import MISSING, Column, Table, binned, load_table, prepare
 
 FEWEST_ROWS = 5
 """A value or a pair of values that fewer rows hold is not shown: it could single out a row."""
@@ -33,9 +33,14 @@ class Crosstab:
     """Whether rarer values were left out."""
 
 
-def stored_crosstab(dataset: str, names: list[str], options: dict[str, Any]) -> Crosstab | None:
-    table = prepare(read_table(dataset), names, options.get("kinds"), options.get("bins"), keep=names)
-    return crosstab(table, *names)
+def stored_crosstab(request: dict[str, Any], names: list[str]) -> Crosstab | None:
+    """For two variables of a job, read as the job's `request` reads them."""
+    with stored_file(table_file(request["dataset"])) as file:
+        table = load_table(file, names)
+    kinds, bins = (
+        {n: how for n, how in (request[key] or {}).items() if n in names} for key in ("kinds", "bins")
+    )
+    return crosstab(prepare(table, names, kinds, bins, keep=names), *names)
 
 
 def crosstab(table: Table, first: str, second: str) -> Crosstab | None:

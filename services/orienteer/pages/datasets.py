@@ -51,6 +51,12 @@ def show(dataset_id: str) -> str:
     return render_template("dataset.html", dataset=datasets.get(g.tenant, dataset_id))
 
 
+@blueprint.post("/tables/<dataset_id>/delete")
+def delete(dataset_id: str) -> ResponseReturnValue:
+    datasets.delete(g.tenant, dataset_id, cascade=True)
+    return redirect(url_for(".home"), 303)
+
+
 @blueprint.route("/tables/<dataset_id>/learn", methods=["GET", "POST"])
 def learn(dataset_id: str) -> ResponseReturnValue:
     dataset = datasets.get(g.tenant, dataset_id)

@@ -13,7 +13,7 @@ from orienteer.jobs import jobs, links, questions, waiting
 from orienteer.jobs.errors import Busy, Conflict, NotFound, Unavailable
 from orienteer.jobs.offload import offload
 from orienteer.pages.crosstab import Crosstab, stored_crosstab
-from orienteer.pages.picture import picture
+from orienteer.pages.picture import is_large, picture
 
 Json = dict[str, Any]
 
@@ -57,10 +57,12 @@ def round_of_questions(token: str, problem: str | None = None) -> str:
     pending = next((one for one in link["questions"] if one["status"] == "pending"), None)
     last = _find(link, request.args.get("answered"))
     last = last if last and last["answer"] else None
-    result = None
+    result = graph = None
     if link["show_graph"]:
         with suppress(Conflict):  # there is no graph yet
             result = jobs.result(tenant, job["id"])
+            focus = pending["variables"][0] if pending and is_large(result) else None
+            graph = picture(result, focus, [pending] if pending else [], last["settled"] if last else None)
     return render_template(
         "round.html",
         link=link,
@@ -70,7 +72,7 @@ def round_of_questions(token: str, problem: str | None = None) -> str:
         number=1 + sum(one["status"] == "answered" for one in link["questions"]),
         plot=pending and _plot(tenant, pending),
         result=result,
-        graph=result and picture(result, asked=[pending] if pending else [], fresh=last and last["settled"]),
+        graph=graph,
         action=url_for(".answer_in_round", token=token),
         sureness=SURENESS,
         problem=problem,
@@ -128,8 +130,6 @@ def _answer_in_form(variables: list[str], expert: str | None) -> Json:
 def _plot(tenant: str, asked: Json) -> Crosstab | None:
     if asked["status"] != "pending":
         return None
-    job_request = jobs.request(tenant, asked["job"])
-    options = {name: job_request.get(name) for name in ("kinds", "bins")}
     with suppress(Busy, Unavailable, InputError):  # the question can be answered without its plot
-        return offload(stored_crosstab, job_request["dataset"], asked["variables"], options)
+        return offload(stored_crosstab, jobs.request(tenant, asked["job"]), asked["variables"])
     return None

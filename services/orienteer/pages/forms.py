@@ -54,7 +54,8 @@ class LearningForm:
                 stated["from"],
                 "affects",
                 stated["to"],
-                *(f"{100 * stated.get(belief, 1):.10g}" for belief in ("probability", "existence")),
+                _in_percent(stated["probability"]),
+                _in_percent(stated["existence"]),
                 stated.get("expert") or "",
             )
             for stated in knowledge.get("statements", [])
@@ -137,11 +138,19 @@ def clustering_body(dataset: Json, form: "MultiDict[str, str]") -> Json:
     if not columns:
         raise InputError("Choose at least one column besides the guess.", "columns")
     body = {"dataset": dataset["id"], "kind": "clustering", "columns": columns}
-    return body | ({"guess": guess, "trust": form.get("trust")} if guess else {})
+    if guess:
+        body |= {"guess": guess, "trust": _number(form["trust"], "Trust")}
+    if most := form.get("max_clusters"):
+        body["max_clusters"] = _number(most, "The most clusters")
+    return body
 
 
 def _names(dataset: Json) -> list[str]:
     return [column["name"] for column in dataset["columns"]]
+
+
+def _in_percent(share: float) -> str:
+    return f"{100 * share:.10g}"
 
 
 def _number(text: str, place: str) -> float:

@@ -1,20 +1,24 @@
 """A job as the analyst sees it: its phases, its graph or clusters, and its questions."""
 
+from collections import Counter
 from contextlib import suppress
 from typing import Any
 
 from flask import Blueprint, g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
+from orienteer.api.schemas import LinkRequestSchema
 from orienteer.jobs import datasets, jobs, links, questions
 from orienteer.jobs.errors import Conflict
-from orienteer.pages.picture import picture
+from orienteer.networks.drawing import MAX_EDGES
+from orienteer.pages.picture import is_large, picture
 
 Json = dict[str, Any]
 
 blueprint = Blueprint("job", __name__, url_prefix="/app/jobs/<job_id>")
 
 MOST_MATCHES = 30
+MOST_HUBS = 6
 
 
 def job_page(template: str, job_id: str, **context: Any) -> str:
@@ -49,6 +53,9 @@ def _graph_page(job_id: str, result: Json) -> str:
     focus = sought if sought in matches else matches[0] if len(matches) == 1 else None
     asked = questions.of_job(g.tenant, job_id)
     job_request = jobs.request(g.tenant, job_id)
+    degrees = Counter(edge[end] for edge in result["edges"] for end in ("from", "to"))
+    if focus is None and len(result["edges"]) > MAX_EDGES:  # too many to draw at once
+        [(focus, _)] = degrees.most_common(1)
     graph = picture(
         result,
         focus,
@@ -63,6 +70,7 @@ def _graph_page(job_id: str, result: Json) -> str:
         sought=sought,
         matches=matches[:MOST_MATCHES],
         focus=focus,
+        hubs=degrees.most_common(MOST_HUBS) if is_large(result) else [],
         descriptions=job_request.get("descriptions") or {},
         edges=[
             (index, edge)
@@ -91,7 +99,8 @@ def asked(job_id: str) -> str:
 
 @blueprint.post("/links")
 def issue_link(job_id: str) -> ResponseReturnValue:
-    links.issue(g.tenant, job_id, request.form["expert"].strip() or None, "show_graph" in request.form)
+    wanted = {"expert": request.form["expert"].strip() or None, "show_graph": "show_graph" in request.form}
+    links.issue(g.tenant, job_id, **LinkRequestSchema().load(wanted))
     return redirect(url_for(".asked", job_id=job_id), 303)
 
 
@@ -105,3 +114,9 @@ def revoke_link(job_id: str, link_id: str) -> ResponseReturnValue:
 def end(job_id: str, ending: str) -> ResponseReturnValue:
     (jobs.finish if ending == "finish" else jobs.cancel)(g.tenant, job_id)
     return redirect(url_for(".show", job_id=job_id), 303)
+
+
+@blueprint.post("/delete")
+def delete(job_id: str) -> ResponseReturnValue:
+    jobs.delete(g.tenant, job_id)
+    return redirect(url_for("pages.datasets.home"), 303)

@@ -14,6 +14,12 @@ from orienteer.networks import draw
 Json = dict[str, Any]
 
 LEAST_HEIGHT = 400
+MOST_READABLE = 40
+
+
+def is_large(result: Json) -> bool:
+    """Whether the names are too small to read when the whole graph is shown."""
+    return len(result["variables"]) > MOST_READABLE
 
 
 def picture(
@@ -30,7 +36,7 @@ def picture(
     svg = ElementTree.fromstring(_drawing(json.dumps(result), focus))
     marks = {frozenset((edge["from"], edge["to"])): "fresh" for edge in fresh or ()}
     marks |= {frozenset(question["variables"]): "asked" for question in asked}
-    marked = {name for question in asked for name in question["variables"]} | {focus}
+    marked = {focus} if focus else {name for question in asked for name in question["variables"]}
 
     for element in svg.iter():
         element.tag = element.tag.rpartition("}")[2]  # inside HTML, SVG needs no namespace

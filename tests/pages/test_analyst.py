@@ -1,0 +1,221 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+from orienteer.cli import bakery
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def follow(page, name):
+    page.get_by_role("link", name=name).first.click()
+
+
+def upload(page, name, content):
+    page.get_by_label("Upload a table").set_input_files(
+        {"name": name, "mimeType": "text/csv", "buffer": content}
+    )
+    press(page, "Upload")
+
+
+def download(page, name):
+    with page.expect_download() as saved:
+        follow(page, name)
+    return saved.value.path()
+
+
+def edge(page, cause, effect):
+    return page.locator(f'.network .edge[data-from="{cause}"][data-to="{effect}"]')
+
+
+@pytest.mark.parametrize("script", [True, False], ids=["script", "no script"])
+def test_from_upload_to_download(analyst, service, script):
+    page = analyst(script=script)
+    upload(page, "plant.csv", bakery.batches().assign(site="north").to_csv(index=False, sep=";").encode())
+    expect(page.get_by_role("row", name="crust")).to_contain_text("burnt · golden · pale")
+    expect(page.get_by_role("row", name="site")).to_contain_text("set aside")
+
+    follow(page, "Continue")
+    page.get_by_label("Cause 1").select_option("dough_temperature")
+    page.get_by_label("Effect 1").select_option("mixing_time")
+    page.get_by_label("Sure of direction 1").fill("70")
+    page.get_by_label("Who says 1").fill("the miller")
+    press(page, "More rows")
+    page.get_by_label("Cause 4").select_option("humidity")
+    page.get_by_label("Relation 4").select_option("never affects")
+    page.get_by_label("Effect 4").select_option("season")
+    page.get_by_label("Order of flour_supplier").fill("1")
+    page.get_by_label("Order of flour_protein").fill("2")
+    page.get_by_label("Description of shift").fill("The crew on duty.")
+    knowledge = {
+        "name": "known.csv",
+        "mimeType": "text/csv",
+        "buffer": b"from,to,probability\ncrust,rejected,80%",
+    }
+    page.get_by_label("Or add a file").set_input_files(knowledge)
+    page.get_by_label("Seed").fill("7")
+    page.get_by_label("Seed").press("Enter")
+
+    expect(page.locator(".network .node")).to_have_count(12)
+    known = service.fetch(f"/v1/jobs/{page.url.rpartition('/')[2]}/knowledge")
+    assert [(one["from"], one["probability"], one["expert"]) for one in known["statements"]] == [
+        ("dough_temperature", 0.7, "the miller"),
+        ("crust", 0.8, None),
+    ]
+    assert known["forbidden"] == [{"from": "humidity", "to": "season"}]
+    assert known["tiers"] == [["flour_supplier"], ["flour_protein"]]
+
+    edge(page, "mixing_time", "dough_temperature").press("Enter")
+    evidence = page.locator(".evidence:visible")
+    for text in ("The data", "Strong", "the miller said", "70% sure", "Overruled"):
+        expect(evidence).to_contain_text(text)
+    follow(page, "Close")
+
+    follow(page, "Answer it")
+    expect(page.get_by_text("The crew on duty.")).to_be_visible()
+    page.get_by_label("shift affects").check()
+    press(page, "Send my answer")
+    follow(page, "Back to the job")
+    expect(page.locator('.network .edge.by-expert[data-from="shift"]')).to_have_count(1)
+    press(page, "Stop asking, keep this graph")
+    expect(page.locator(".badge.succeeded")).to_be_visible()
+
+    follow(page, "What if")
+    page.get_by_label("What if we set").select_option(label="crust: burnt")
+    page.get_by_label("What happens to").select_option("rejected")
+    press(page, "Work it out")
+    expect(page.locator(".chances")).to_be_visible()
+    job = page.url.split("/")[-2]
+    expected = service.post(
+        f"/v1/jobs/{job}/query", json={"target": "rejected", "do": {"crust": "burnt"}}
+    ).json()
+    expect(page.get_by_role("row", name="yes").get_by_role("cell").nth(1)).to_have_text(
+        f"{expected['probabilities']['yes']:.1%}"
+    )
+
+    follow(page, "Downloads")
+    assert json.loads(download(page, "Full result").read_text())["edges"] == service.result(job)["edges"]
+    assert download(page, "PNG").read_bytes().startswith(b"\x89PNG")
+    assert "probability" in download(page, "BIF").read_text()
+
+
+def test_an_effect_that_hangs_on_an_undirected_link_is_a_range(analyst, job):
+    page = analyst(f"/app/jobs/{job.id}/what-if")
+    page.get_by_label("What if we set").select_option(label="humidity: damp")
+    page.get_by_label("What happens to").select_option("season")
+    press(page, "Work it out")
+    expect(page.locator(".notice.asked")).to_contain_text("whether humidity affects season")
+    expect(page.get_by_role("row", name="summer")).to_contain_text("% to ")
+
+
+def test_a_revised_job_starts_from_the_earlier_knowledge_and_answers(analyst, client, job):
+    job.pending()[0].unknown()
+    job.wait().finish()
+    job.wait()
+    page = analyst(f"/app/jobs/{job.id}")
+    follow(page, "Revise and learn again")
+    press(page, "Learn the network")
+    expect(page.locator(".network")).to_be_visible()
+    revised = client.job(page.url.rpartition("/")[2])
+    assert revised.id != job.id
+    assert revised.knowledge() == job.knowledge()
+
+
+def test_a_job_shows_its_phases_and_can_be_cancelled_then_deleted(analyst, client, service):
+    page = analyst()
+    wide = pd.DataFrame(np.random.default_rng(0).integers(0, 3, (5000, 120)).cumsum(axis=1) % 7)
+    job = client.submit(wide, resamples=1000)
+    page.goto(f"/app/jobs/{job.id}")
+    expect(page.locator(".phases [aria-current]")).to_have_text("Resampling")
+    press(page, "Cancel the job")
+    expect(page.get_by_role("heading", name="The job was cancelled")).to_be_visible()
+    page.get_by_text("Delete this job").click()
+    press(page, "Delete for good")
+    expect(page.get_by_role("heading", name="Workspace")).to_be_visible()
+    assert service.get(f"/v1/jobs/{job.id}").status_code == 404
+
+
+def test_two_hundred_variables_stay_readable_by_zoom_search_and_focus(analyst, client):
+    random = np.random.default_rng(0)
+    columns = [random.integers(0, 2, 1000)]
+    for index in range(1, 200):
+        columns.append(columns[(index - 1) // 2] ^ (random.random(1000) < 0.15))
+    job = client.submit(
+        pd.DataFrame({f"gauge {index:03}": cells for index, cells in enumerate(columns)})
+    ).wait()
+    page = analyst(f"/app/jobs/{job.id}")
+    expect(page.locator(".network .node")).to_have_count(200)
+    node = page.locator('.node[data-name="gauge 042"]')
+    whole = node.bounding_box()
+
+    press(page, "Zoom in")
+    zoomed = node.bounding_box()
+    assert zoomed["height"] > 1.3 * whole["height"]
+    page.locator(".network").hover()
+    page.mouse.down()
+    canvas = page.locator(".network").bounding_box()
+    page.mouse.move(canvas["x"] + canvas["width"] / 2 + 60, canvas["y"] + canvas["height"] / 2, steps=3)
+    page.mouse.up()
+    assert node.bounding_box()["x"] == pytest.approx(zoomed["x"] + 60, abs=2)
+    press(page, "Fit")
+    assert node.bounding_box()["height"] == pytest.approx(whole["height"], abs=0.1)
+
+    page.get_by_label("Find a variable").fill("042")
+    expect(page.locator(".node.found")).to_have_count(1)
+    expect(node).to_be_in_viewport()
+    assert node.bounding_box()["height"] > 25
+    node.click()
+    expect(page.get_by_role("heading", name="gauge 042", exact=True)).to_be_visible()
+    shown = {one.get_attribute("data-name") for one in page.locator(".network .node").all()}
+    assert {"gauge 020", "gauge 042", "gauge 085", "gauge 086"} <= shown and len(shown) < 10
+
+
+def test_a_clustering_is_shown_beside_its_guess(analyst, client):
+    truth = np.repeat([0, 1], 60)
+    guess = np.where(truth == 0, "small", "large")
+    guess[:3] = "large"
+    sizes = np.random.default_rng(0).normal(size=(120, 3)) + 9 * truth[:, None]
+    dataset = client.upload(pd.DataFrame(sizes, columns=["x", "y", "z"]).assign(hunch=guess))
+    page = analyst(f"/app/tables/{dataset.id}/cluster")
+    page.get_by_label("Your guess").select_option("hunch")
+    press(page, "Cluster the rows")
+    expect(page.get_by_role("heading", name="2 clusters, with 3 rows moved")).to_be_visible()
+    assert sorted(page.locator(".heat tbody td").all_text_contents()) == ["0", "3", "57", "60"]
+    assert len(pd.read_csv(download(page, "Download the labels"))) == 120
+    press(page, "Add them to the table")
+    expect(page.get_by_role("row", name="cluster")).to_contain_text("categorical")
+
+
+def test_mistakes_are_explained_and_lose_nothing(analyst, client, dataset):
+    page = analyst()
+    upload(page, "blank.csv", b"")
+    expect(page.get_by_role("alert")).to_contain_text("empty")
+
+    page.goto(f"/app/tables/{dataset.id}/learn")
+    page.get_by_label("Cause 1").select_option("shift")
+    page.get_by_label("Description of crust").fill("Its colour.")
+    press(page, "Learn the network")
+    expect(page.get_by_role("alert")).to_contain_text("Statement 1 needs both")
+    expect(page.get_by_label("Cause 1")).to_have_value("shift")
+    expect(page.get_by_label("Description of crust")).to_have_value("Its colour.")
+
+    page.goto(f"/app/jobs/{client.submit(dataset, columns=['season']).id}")
+    expect(page.get_by_role("alert")).to_contain_text("two usable columns")
+    page.goto("/app/no/such/page")
+    expect(page.get_by_role("heading", name="Not Found")).to_be_visible()
+
+
+def test_an_expert_is_invited_and_the_link_revoked(analyst, service, job):
+    page = analyst(f"/app/jobs/{job.id}/questions")
+    page.get_by_label("Their name").fill("the miller")
+    press(page, "Make a link")
+    link = page.locator(".address").text_content()
+    assert "Send my answer" in service.get(link).text
+    press(page, "Revoke")
+    expect(page.locator(".address")).to_have_count(0)
+    assert service.get(link).status_code == 404
