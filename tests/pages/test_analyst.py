@@ -219,3 +219,28 @@ def test_an_expert_is_invited_and_the_link_revoked(analyst, service, job):
     press(page, "Revoke")
     expect(page.locator(".address")).to_have_count(0)
     assert service.get(link).status_code == 404
+
+
+def test_older_tables_are_a_page_away_and_a_table_can_be_deleted(analyst, service):
+    tenant = service.client("collector")
+    oldest, *_ = [tenant.upload(f"a,b\n1,{number}\n2,0\n".encode()) for number in range(21)]
+    page = analyst(key=tenant.key)
+    expect(page.get_by_text("No jobs yet")).to_be_visible()
+    follow(page, "Older tables")
+    expect(page.get_by_role("link", name="Unnamed table")).to_have_count(1)
+    follow(page, "Unnamed table")
+    page.get_by_text("Delete this table").click()
+    press(page, "Delete for good")
+    expect(page.get_by_role("link", name="Unnamed table")).to_have_count(20)
+    assert tenant.get(f"/v1/datasets/{oldest}").status_code == 404
+
+
+def test_the_papers_method_on_numbers_gets_the_same_pages(analyst, client):
+    cause = np.random.default_rng(0).normal(size=500)
+    frame = pd.DataFrame({"dose": cause, "response": cause + np.random.default_rng(1).normal(size=500)})
+    job = client.submit(frame, method="paper", bins={"dose": [0]}, questions=1).wait()
+    page = analyst(f"/app/jobs/{job.id}")
+    edge(page, "dose", "response").press("Enter")
+    expect(page.locator(".evidence:visible")).to_contain_text("Unknown")
+    page.goto(job.pending()[0].callback_url)
+    assert page.locator(".heat tbody th").all_text_contents() == ["<0", ">=0"]

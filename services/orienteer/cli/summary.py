@@ -10,6 +10,8 @@ from orienteer.cli.terminal import plain, print_table
 
 Json = dict[str, Any]
 
+MOST_MISSING = 5
+
 
 def print_summary(result: Json) -> None:
     edges = result["edges"]
@@ -31,10 +33,10 @@ def print_summary(result: Json) -> None:
 
     _print_section("Linked to nothing", [name for name in result["variables"] if name not in linked])
     _print_section("Overruled", [f"{arrow(item)}: {item['reason']}" for item in result["conflicts"]])
-    _print_section(
-        "Possibly missing",
-        [f"{arrow(link)} ({link['confidence']['existence']:.0%})" for link in result["likely_missing"]],
-    )
+    missing = [f"{arrow(link)} ({link['confidence']['existence']:.0%})" for link in result["likely_missing"]]
+    if len(missing) > MOST_MISSING:
+        missing[MOST_MISSING:] = [f"and {len(missing) - MOST_MISSING} less likely, which --json lists"]
+    _print_section("Possibly missing", missing)
     _print_section(
         "Reliability", [f"{one['name'] or 'unnamed'}: {one['reliability']:.0%}" for one in result["experts"]]
     )
