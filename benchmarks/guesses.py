@@ -116,6 +116,8 @@ def run(quick: bool) -> str:
             f"Adjusted Rand index, as a mean of {tables} generated tables. "
             "Target: a roughly right guess beats both the plain mixture and the guess alone.",
             markdown_table(header, rows),
+            "Under Binder's distance even a guess made by chance helps at a low psi, because it still hints "
+            "at the number of groups, which the plain mixture underrates here.",
             "With every default, and a simulated guess that has 20% of the rows wrong:",
             markdown_table(["table", "plain mixture", "guess alone", "mixture with the guess"], defaults),
         ]

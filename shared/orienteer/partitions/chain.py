@@ -3,7 +3,7 @@
 import numpy as np
 
 from orienteer.partitions.baselines import Baseline
-from orienteer.partitions.borrowing import borrowing_kernel
+from orienteer.partitions.compiling import borrowing_kernel
 from orienteer.partitions.likelihood import Clusters, Rows, clear, learn_spreads, make_clusters
 from orienteer.partitions.metrics import term_growth
 from orienteer.partitions.moves import SPARE_SLOTS, UNPLACED, State, Weights, gibbs, recount, split_or_merge
@@ -14,7 +14,7 @@ def centered_weights(baseline: Baseline, guess: Labels, psi: float, metric: str,
     """The prior over partitions with at most `most_blocks` blocks. Rank has no such tables."""
     growth = term_growth(len(guess), metric)
     if metric == "vi":
-        growth /= max(1, np.count_nonzero(guess != UNPLACED))
+        growth /= np.count_nonzero(guess != UNPLACED) or 1
     return Weights(*baseline.log_weights(len(guess), most_blocks), guess, psi * growth)
 
 

@@ -10,6 +10,7 @@ from itertools import combinations
 import numpy as np
 
 from orienteer.compiled import kernel
+from orienteer.partitions.compiling import as_int
 from orienteer.partitions.notation import Labels, Partition, Written, aligned, canonical, partition
 
 
@@ -63,7 +64,7 @@ def link_blocks(first: Labels, second: Labels, width: int, roots: Labels) -> int
         roots[block] = block
     unions = 0
     for item in range(len(first)):
-        one, other = _root(roots, np.int64(first[item])), _root(roots, width + second[item])
+        one, other = _root(roots, as_int(first[item])), _root(roots, width + second[item])
         roots[max(one, other)] = min(one, other)
         unions += one != other
     for block in range(len(roots)):
@@ -72,7 +73,7 @@ def link_blocks(first: Labels, second: Labels, width: int, roots: Labels) -> int
 
 
 @kernel
-def _root(roots: Labels, block: np.int64) -> np.int64:
+def _root(roots: Labels, block: int) -> int:
     while roots[block] != block:
         roots[block] = roots[roots[block]]
         block = roots[block]

@@ -9,15 +9,24 @@ Each is the lightest path in the Hasse diagram, where an edge weighs the change 
 
 import math
 from collections.abc import Callable, Sequence
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from orienteer.compiled import kernel
 from orienteer.errors import InputError
+from orienteer.partitions.compiling import as_int
 from orienteer.partitions.lattice import join, link_blocks, meet
-from orienteer.partitions.notation import Labels, Partition, Written, aligned, partition, stacked
+from orienteer.partitions.notation import (
+    Labels,
+    Partition,
+    Written,
+    aligned,
+    is_label_array,
+    partition,
+    stacked,
+)
 from orienteer.tables.names import require_known
 
 METRICS = ("vi", "rank", "binder")
@@ -28,6 +37,9 @@ Floats = NDArray[np.float64]
 
 def distance(a: Written, b: Written, metric: str = "vi") -> float:
     """The distance between two partitions of the same items."""
+    if is_label_array(a) and is_label_array(b) and len(a) == len(b):  # a copy would cost more than the count
+        left, right = (np.ascontiguousarray(labels, np.int64) for labels in (a, b))
+        return label_distances(cast(Labels, left), cast(Labels, right[None]), metric)[0].item()
     first = partition(a, "a")
     return label_distances(first.labels, aligned(b, first, "b")[None], metric)[0].item()
 
@@ -133,7 +145,7 @@ def _by_table(base: Labels, others: Labels, binder: bool, table: Labels, totals:
             size = 0
             for j in range(width):
                 size += table[i, j]
-                totals[row] -= 2 * _block_term(np.int64(table[i, j]), binder)
+                totals[row] -= 2 * _block_term(as_int(table[i, j]), binder)
             totals[row] += _block_term(size, binder)
         for j in range(width):
             size = 0
@@ -162,12 +174,12 @@ def _by_block(
                 counts[0, others[row, order[place]]] += 1
             for place in range(start, start + size):
                 label = others[row, order[place]]
-                total -= 2 * _block_term(np.int64(counts[0, label]), binder)
+                total -= 2 * _block_term(as_int(counts[0, label]), binder)
                 counts[1, label] += counts[0, label]
                 counts[0, label] = 0
             start += size
         for label in range(counts.shape[1]):
-            total += _block_term(np.int64(counts[1, label]), binder)
+            total += _block_term(as_int(counts[1, label]), binder)
             counts[1, label] = 0
         totals[row] = total
 

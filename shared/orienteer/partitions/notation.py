@@ -102,14 +102,11 @@ def aligned(written: Written, base: Partition, field: str) -> Labels:
     return other.labels[[position[item] for item in wanted]]
 
 
-def stacked(partitions: Iterable[Written], base: Partition, field: str) -> Labels:
+def stacked(partitions: Sequence[Written] | NDArray[Any], base: Partition, field: str) -> Labels:
     """The aligned labels of many partitions, one in each row."""
     count = len(base.items)
-    is_label_matrix = isinstance(partitions, np.ndarray) and partitions.shape[1:] == (count,)
-    if is_label_matrix and base.items == numbered(count):
-        labels = _shifted(np.asarray(partitions), count)
-        if labels is not None:
-            return labels
+    if is_label_array(partitions, 2) and base.items == numbered(np.shape(partitions)[1]):
+        return np.array(partitions, np.int32, order="C")
     rows = [aligned(written, base, f"{field}[{index}]") for index, written in enumerate(partitions)]
     return np.array(rows, np.int32).reshape(len(rows), count)
 
@@ -119,14 +116,13 @@ def canonical(labels: NDArray[Any]) -> Labels:
     return pd.factorize(labels)[0].astype(np.int32)
 
 
-def _shifted(values: NDArray[Any], count: int) -> Labels | None:
-    """Integers that lie close together are labels already, which is far quicker than hashing them."""
-    if values.dtype.kind not in "iu" or not values.size:
-        return None
-    lowest = values.min()
-    if int(values.max()) - int(lowest) > min(count + 64, np.iinfo(values.dtype).max):
-        return None
-    return np.subtract(values, lowest, out=np.empty(values.shape, np.int32), casting="unsafe")
+def is_label_array(written: Written, dimensions: int = 1) -> bool:
+    """Whether it is an array of small integers, which are labels as they stand and need no hashing."""
+    dtype = getattr(written, "dtype", None)
+    if not isinstance(dtype, np.dtype) or dtype.kind not in "iu" or written.ndim != dimensions:
+        return False
+    unsigned = np.asarray(written).view(dtype.str.replace("i", "u"))  # one pass checks both ends
+    return bool(written.size and unsigned.max() <= min(written.shape[-1] + 64, np.iinfo(dtype).max))
 
 
 def factorized(written: Collection[Any], field: str) -> tuple[Labels, list[Any]]:
@@ -145,10 +141,8 @@ def factorized(written: Collection[Any], field: str) -> tuple[Labels, list[Any]]
 
 
 def _encoded(written: Collection[Any], field: str) -> Labels:
-    if isinstance(written, _ARRAY_TYPES) and isinstance(written.dtype, np.dtype):
-        labels = _shifted(np.asarray(written), len(written))
-        if labels is not None:
-            return labels
+    if is_label_array(written):
+        return np.array(written, np.int32)
     labels, _ = factorized(written, field)
     if labels.min() < 0:
         raise InputError(f"Item {labels.argmin() + 1} of {field} has no label.", field)

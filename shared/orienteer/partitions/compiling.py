@@ -1,8 +1,15 @@
-"""Kernels that only borrow their arrays."""
+"""What keeps this package's kernels quick to run and to compile."""
 
+from collections.abc import Callable
 from typing import Any, cast
 
+import numpy as np
+
 from orienteer.compiled import Function, kernel
+
+# Numba would compile a callee anew for each constant and each width of integer that it is given.
+as_int = cast(Callable[[Any], int], np.int64)
+as_bool = cast(Callable[[bool], bool], np.bool_)
 
 
 def borrowing_kernel(function: Function) -> Function:
