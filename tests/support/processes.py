@@ -1,4 +1,5 @@
 import os
+import random
 import signal
 import socket
 import subprocess
@@ -6,11 +7,20 @@ from contextlib import suppress
 
 import psutil
 
+from tests.support.waiting import eventually
+
+_offered = set()
+
 
 def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
+    """A port below those that the system hands out, so no client takes it while its server is down."""
+    while True:
+        port = random.SystemRandom().randrange(10_000, 32_000)
+        with suppress(OSError), socket.socket() as probe:
+            probe.bind(("127.0.0.1", port))
+            if port not in _offered:
+                _offered.add(port)
+                return port
 
 
 def listening(port):
@@ -44,6 +54,9 @@ class Process:
 
     def output(self):
         return self.log.read_text(errors="replace")
+
+    def wait_for_output(self, text, seconds=60):
+        eventually(lambda: self.check() and text in self.output(), seconds, pause=0.1)
 
     def descendants(self):
         try:

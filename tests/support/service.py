@@ -1,5 +1,6 @@
 import os
 import secrets
+import socket
 import subprocess
 import sys
 import threading
@@ -64,6 +65,17 @@ class Caller:
         self.wait(job)
         return self.fetch(f"/v1/jobs/{job}/result")
 
+    def status(self, job):
+        return self.fetch(f"/v1/jobs/{job}")["status"]
+
+    def events(self, job, event_type):
+        return [
+            event for event in self.fetch(f"/v1/jobs/{job}/audit")["events"] if event["type"] == event_type
+        ]
+
+    def deliveries(self, job):
+        return self.fetch(f"/v1/jobs/{job}/deliveries")["items"]
+
     def questions(self, job):
         return self.fetch(f"/v1/jobs/{job}/questions")["items"]
 
@@ -75,6 +87,14 @@ class Caller:
 def checked(response):
     assert response.ok, f"{response.status_code} {response.text}"
     return response.json()
+
+
+def problem(response, status):
+    """The detail of an error, which must have this status and be a problem document."""
+    assert (response.status_code, response.headers["Content-Type"]) == (status, "application/problem+json"), (
+        response.text
+    )
+    return response.json()["detail"]
 
 
 class Service(Caller):
@@ -120,12 +140,33 @@ class Service(Caller):
         self.wait_until("/readyz", self.server)
         return self
 
+    def start_apart(self, workers=1):
+        """Start `orienteer api`, and workers that each run one step at a time on one thread."""
+        self.api = self.start("api", "--port", self.port)
+        self.workers = [self.start_worker() for _ in range(workers)]
+        self.wait_until("/healthz", self.api)
+        for worker in self.workers:
+            worker.wait_for_output("The worker is ready.", START_SECONDS)
+        if workers:
+            self.wait_until("/readyz", *self.processes)
+        return self
+
+    def start_worker(self):
+        return self.start("worker", "--concurrency", 1, ORIENTEER_THREADS="1")
+
     def wait_until(self, probe, *processes):
         def answers():
             with suppress(requests.RequestException):
                 return all(process.check() for process in processes) and self.get(probe, timeout=10).ok
 
         eventually(answers, START_SECONDS, pause=0.1)
+
+    def begin_request(self, line, *headers):
+        """A connection on which a request has been sent as far as its body."""
+        connection = socket.create_connection(("127.0.0.1", self.port), timeout=60)
+        head = [f"{line} HTTP/1.1", "Host: 127.0.0.1", f"Authorization: Bearer {self.key}", *headers, "", ""]
+        connection.sendall("\r\n".join(head).encode())
+        return connection
 
     def run(self, *arguments):
         command = [*ORIENTEER, *map(str, arguments)]

@@ -49,6 +49,7 @@ def celery_app() -> Celery:
         }
     else:
         folder = str(settings().folder("broker"))
+        app.conf.broker_url = "filesystem://localhost"
         app.conf.broker_transport = "orienteer.jobs.folder_broker:Transport"
         app.conf.broker_transport_options = {
             "data_folder_in": folder,

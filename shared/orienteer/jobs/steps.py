@@ -13,6 +13,7 @@ from sqlalchemy import ColumnElement, Select, exists, func, select, update
 from sqlalchemy.orm import Session
 
 from orienteer.jobs import broker, lifecycle, questions, storage
+from orienteer.jobs.changes import changes
 from orienteer.jobs.database import reading, writing
 from orienteer.jobs.records import Job, Step, Tenant
 from orienteer.jobs.settings import VERSION, settings
@@ -198,7 +199,7 @@ def _conclude(db: Session, job: Job, outcome: Outcome) -> None:
     asked = questions.asked(db, job)
     for question in asked:
         if question.answer and question.settled is None and job.result:
-            question.settled = questions.changes(job.result, outcome.result)
+            question.settled = changes(job.result, outcome.result)
     job.result = outcome.result
     new = outcome.questions[: questions.room(job, asked)]  # none, if it was told to finish meanwhile
     for number, content in enumerate(new, len(asked) + 1):

@@ -60,9 +60,10 @@ def run_express_lane(worker: str, concurrency: int) -> None:
 
 
 def _run(lease: steps.Lease, express: bool = False) -> None:
-    with logs.about(job_id=lease.work.job_id, phase=lease.work.phase), suppress(steps.LeaseLost):
+    with logs.about(job_id=lease.work.job_id, phase=lease.work.phase):
         started = time.monotonic()
-        _compute_and_record(lease, express and lease.seconds_left > EXPRESS_STEP_SECONDS)
+        with suppress(steps.LeaseLost):
+            _compute_and_record(lease, express and lease.seconds_left > EXPRESS_STEP_SECONDS)
         facts = {"part": lease.work.part, "seconds": round(time.monotonic() - started, 4)}
         log.info("step.ended", extra={"facts": facts})
     if steps.count_ready(1):

@@ -1,0 +1,29 @@
+"""The fault run: 200 jobs with questions on each set-up, while its parts are killed with SIGKILL.
+
+It checks correctness, not time, and stops with an error if an accepted job or answer is lost or applied
+twice, a webhook never arrives, or a graph differs from that of an undisturbed run. The receiver refuses a
+fifth of the webhooks and leaves one in twenty hanging. See tests/support/faults.py.
+"""
+
+import tempfile
+from pathlib import Path
+
+from benchmarks.harness import markdown_table
+from tests.support.faults import SETTINGS, embedded_faults, fault_run, production_faults
+from tests.support.servers import Servers, production
+from tests.support.service import embedded
+
+
+def run(quick: bool) -> str:
+    size = {"jobs": 12, "rounds": 1} if quick else {"jobs": 200, "rounds": 5}
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        with embedded(folder / "embedded", **SETTINGS) as service:
+            first = fault_run(service, embedded_faults(service), **size)
+        with Servers(folder) as servers, production(servers, folder / "production", **SETTINGS) as service:
+            second = fault_run(service, production_faults(service, servers), **size)
+    rows = [(what, first[what], second[what]) for what in first]
+    table = markdown_table(["", "embedded", "Redis, PostgreSQL and S3"], rows)
+    return (
+        f"{table}\n\nNothing was lost or applied twice, every webhook arrived, and every graph was the same."
+    )

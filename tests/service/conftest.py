@@ -1,0 +1,43 @@
+import os
+
+import pytest
+
+from tests.support.samples import chains
+from tests.support.servers import MissingProgram, Servers
+
+
+@pytest.fixture(scope="session")
+def chain_dataset(service):
+    return service.upload(chains())
+
+
+@pytest.fixture(scope="session")
+def stranger(service):
+    """A caller who is another tenant."""
+    return service.client("stranger")
+
+
+@pytest.fixture(scope="module")
+def servers(tmp_path_factory):
+    with Servers(tmp_path_factory.mktemp("servers")) as running:
+        yield running
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_setup():
+    return (yield from _skipping_without_programs())
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call():
+    return (yield from _skipping_without_programs())
+
+
+def _skipping_without_programs():
+    """A test that needs an absent program is skipped, except in CI."""
+    try:
+        return (yield)
+    except MissingProgram as missing:
+        if os.environ.get("CI") == "true":
+            raise
+        pytest.skip(str(missing))
