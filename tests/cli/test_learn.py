@@ -121,6 +121,7 @@ def test_asking_can_stop_and_resume_with_the_same_outcome(folder):
     [answer] = saved_answers(folder)
     assert (answer["probability"], answer["expert"]) == (0.8, "the miller")
     assert (answer["from"], answer["to"]) in arcs(first.stdout)
+    assert f"{answer['from']} → {answer['to']}: oriented" in first.stderr
     assert bakery.DESCRIPTIONS[answer["from"]] in first.stderr
 
     resumed = run(*ask, keys=rest)

@@ -10,6 +10,7 @@ from orienteer.cli.prompt import ask
 from orienteer.cli.summary import arrow
 from orienteer.cli.terminal import remark
 from orienteer.errors import InputError
+from orienteer.jobs.changes import changes
 from orienteer.learning import Question, Study, check_request, conclude, run_phases
 from orienteer.progress_bar import progress_bar
 from orienteer.tables import Table
@@ -53,7 +54,7 @@ class Interview:
             _save_answers(file, answers)
             before = result
             result, questions = self.conclude(ask=1)
-            _report_changes(before["edges"], result["edges"])
+            _report_changes(before, result)
         else:
             remark("")
             remark("Nothing more is worth asking.")
@@ -75,9 +76,7 @@ def _save_answers(file: Path, answers: list[Json]) -> None:
     unfinished.replace(file)
 
 
-def _report_changes(before: list[Json], after: list[Json]) -> None:
-    old, new = ({frozenset((e["from"], e["to"])): arrow(e) for e in edges} for edges in (before, after))
-    changes = [f"now {text}" for pair, text in new.items() if old.get(pair) != text]
-    changes += [f"no longer {text}" for pair, text in old.items() if pair not in new]
-    for change in changes or ["no link had to change"]:
-        remark(f"  ✓ {change}", fg="green")
+def _report_changes(before: Json, after: Json) -> None:
+    lines = [f"{arrow(edge)}: {edge['change']}" for edge in changes(before, after)]
+    for line in lines or ["no link had to change"]:
+        remark(f"  ✓ {line}", fg="green")
