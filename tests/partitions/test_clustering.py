@@ -6,6 +6,7 @@ import pytest
 
 from orienteer.errors import InputError
 from orienteer.partitions import check_clustering, cluster, distance
+from orienteer.partitions.certainty import certainties, without_strays
 from orienteer.partitions.schemas import ClusteringResultSchema
 
 QUICK = {"chains": 2, "sweeps": 40}
@@ -58,6 +59,14 @@ def test_the_data_move_wrongly_guessed_rows_and_place_unassigned_ones():
     blocks = [(np.flatnonzero(guess == name) + 1).tolist() for name in "abc"]
     for written in (guess.tolist(), blocks):
         assert cluster(frame, written, **QUICK).labels.tolist() == result["labels"]
+
+
+def test_a_torn_row_joins_its_likelier_cluster_but_a_true_loner_stays_apart():
+    estimate = np.array([0] * 5 + [1] * 5 + [2, 3], np.int32)
+    draws = np.array([[0] * 5 + [1] * 5 + [torn, 2] for torn in (0, 0, 1, 1, 1)], np.int32)
+    labels = without_strays(estimate, draws)
+    assert labels.tolist() == [0] * 5 + [1] * 6 + [2]
+    assert certainties(labels, draws).tolist() == [1] * 10 + [0.6, 1]
 
 
 def test_a_roughly_right_guess_beats_itself_and_no_guess():

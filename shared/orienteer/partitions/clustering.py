@@ -11,8 +11,9 @@ import pandas as pd
 
 from orienteer.errors import InputError
 from orienteer.partitions.baselines import Baseline
+from orienteer.partitions.certainty import certainties, without_strays
 from orienteer.partitions.chain import centered_weights
-from orienteer.partitions.estimate import certainties, least_loss
+from orienteer.partitions.estimate import least_loss
 from orienteer.partitions.features import model_rows
 from orienteer.partitions.guesses import Guess, guess_from_partition, names_column, read_guess
 from orienteer.partitions.metrics import Floats
@@ -71,7 +72,8 @@ def cluster(
     draws = posterior.draws.reshape(-1, table.rows)
     for draw in draws:
         draw[order] = draw.copy()
-    labels = by_falling_size(least_loss(draws, loss, seed, portion(progress, 0.85, 1)))
+    estimate = least_loss(draws, loss, seed, portion(progress, 0.85, 1))
+    labels = by_falling_size(without_strays(estimate, draws))
     certainty = certainties(labels, draws).round(3)
     spread = describe_spread(posterior, labels, loss, settings["level"])
     comparison, continued = compare_with_guess(center, labels, certainty, loss) if center else (None, {})

@@ -76,15 +76,6 @@ def least_loss(draws: Labels, metric: str, seed: int, progress: Progress = unwat
     return min(parallel_map(polished, best), key=lambda outcome: outcome[0])[1]
 
 
-def certainties(estimate: Labels, draws: Labels) -> Floats:
-    """For each row, the share of draws that put it in a block drawn mostly from its own cluster."""
-    clusters, agreed = int(estimate.max()) + 1, np.zeros(len(estimate))
-    for draw in draws:
-        table = np.bincount(draw * clusters + estimate, minlength=(draw.max() + 1) * clusters)
-        agreed += table.reshape(-1, clusters).argmax(axis=1)[draw] == estimate
-    return agreed / len(draws)
-
-
 class _Draws:
     def __init__(self, draws: Labels, metric: str) -> None:
         count, n = draws.shape
@@ -94,9 +85,8 @@ class _Draws:
         if self.shape[0] * self.shape[1] > MAX_TABLE_CELLS:
             message = f"Draws times blocks squared must stay under {MAX_TABLE_CELLS:,}. Use fewer draws."
             raise InputError(message, "draws")
-        self.cells = np.empty(
-            (n, count), np.uint32
-        )  # each row's block in each draw, numbered across the draws
+        # Each row's block in each draw, numbered across the draws.
+        self.cells = np.empty((n, count), np.uint32)
         np.add(draws.T, np.cumsum(widths, dtype=np.int32) - widths, out=self.cells, casting="unsafe")
         self.growth = np.rint(term_growth(n, metric) * (_FIXED_POINT if metric == "vi" else 1))
 
@@ -106,9 +96,8 @@ class _Search:
         self.draws, self.order = draws, order
         self.counts, self.sizes = np.zeros(draws.shape, np.uint32), np.zeros(draws.most_clusters, np.int64)
         self.labels = np.full(len(order), _OUT, np.int32)
-        self.runners_up = np.zeros(
-            (len(order), 2)
-        )  # how much worse each row's next best cluster is, and which
+        # How much worse each row's next best cluster is, and which that is.
+        self.runners_up = np.zeros((len(order), 2))
         self._move(order if isinstance(start, int) else np.arange(len(order)), start)
 
     def descend(self, dissolving: bool) -> None:
@@ -117,7 +106,7 @@ class _Search:
                 return
 
     def tip_close_calls(self) -> None:
-        """Rows that nearly prefer the same other cluster may gain by going together, though none does alone."""
+        """Rows that nearly prefer one other cluster may gain by going together, though none does alone."""
         for _ in range(_MOST_PASSES):
             margins, rivals = self.runners_up.T.copy()
             closest = np.argsort(margins, kind="stable")[: min(_CLOSE_CALLS, np.isfinite(margins).sum())]

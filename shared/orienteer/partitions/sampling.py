@@ -39,7 +39,6 @@ class Posterior:
 class _Step(NamedTuple):
     active: int
     sweeps: int
-    proposals: int
 
 
 def sample_posterior(
@@ -58,7 +57,7 @@ def sample_posterior(
         return Chain(rows, weights, _start(weights, index), np.random.default_rng([seed, index]))
 
     def warm(step: _Step, chain: Chain) -> None:
-        chain.run(1, step.sweeps, step.proposals, step.active)
+        chain.run(1, step.sweeps, proposals=6, active=step.active)
         chain.proposed = chain.accepted = 0
 
     def draw(places: range, index: int) -> None:
@@ -88,7 +87,7 @@ def _warm_up_steps(n: int, width: int, sweeps: int) -> list[_Step]:
         affordable = int(np.clip(1_000_000 // (active * width), 4, 200))
         stage = affordable if halved else max(affordable, sweeps // 2)
         batch = max(1, _CELLS_A_STEP // (active * width))
-        steps += [_Step(active, min(batch, stage - first), 6) for first in range(0, stage, batch)]
+        steps += [_Step(active, min(batch, stage - first)) for first in range(0, stage, batch)]
     return steps
 
 
