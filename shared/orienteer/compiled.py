@@ -2,6 +2,7 @@
 
 import hashlib
 import inspect
+import logging
 import os
 import tempfile
 from collections.abc import Callable
@@ -10,6 +11,8 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core import cgutils, event
+from numba.extending import intrinsic
 from platformdirs import user_cache_path
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -30,7 +33,27 @@ def bare_kernel(function: Function) -> Function:
     return _compile(function, _nrt=False)
 
 
-def _compile(function: Function, **options: bool) -> Function:
+def inlined_kernel(function: Function) -> Function:
+    """A bare kernel that is copied into its callers, which spares passing its arrays and compiling it alone."""
+    return _compile(function, _nrt=False, inline="always")
+
+
+def summing_kernel(function: Function) -> Function:
+    """A bare kernel whose float sums may be reordered, so that they can use vector instructions."""
+    return _compile(function, _nrt=False, fastmath={"reassoc"})
+
+
+@intrinsic
+def reference(typing_context: Any, value: Any) -> Any:
+    """A pointer to a record, good until the kernel returns. `pointer[0]` is the record, and it is one argument."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return cgutils.alloca_once_value(builder, context.get_value_as_data(builder, value, arguments[0]))
+
+    return numba.types.CPointer(value)(value), generate
+
+
+def _compile(function: Function, **options: Any) -> Function:
     default = numba.config.CACHE_DIR
     numba.config.CACHE_DIR = str(_cache_folder() / _fingerprint(function))
     try:
@@ -38,6 +61,26 @@ def _compile(function: Function, **options: bool) -> Function:
         return cast(Function, numba.njit(function, error_model="numpy", **options))
     finally:
         numba.config.CACHE_DIR = default
+
+
+class _Notice(event.Listener):
+    """Says, once, why the first run is slow. Numba raises this event only when its cache has missed."""
+
+    def __init__(self) -> None:
+        self.given = False
+
+    def on_start(self, compiling: Any) -> None:
+        if not self.given and compiling.data["dispatcher"].py_func.__module__ in _fingerprints:
+            self.given = True
+            logging.getLogger(__name__).warning(
+                "Compiling kernels. This happens once, and takes up to a minute."
+            )
+
+    def on_end(self, compiling: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _Notice())
 
 
 def _fingerprint(function: Callable[..., Any]) -> str:

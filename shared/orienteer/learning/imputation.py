@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from orienteer.learning.search.phases import rough_parents
-from orienteer.learning.study import Study
+from orienteer.learning.study import Draft, Study
 from orienteer.progress import Progress, portion
 from orienteer.statistics.features import Expansion, Floats
 from orienteer.tables import MISSING, Column
@@ -54,10 +54,12 @@ def draw_cells(study: Study, progress: Progress) -> Floats:
         known = np.delete(column, rows)
         column[rows] = random.choice(known, len(rows)) if len(known) else 0
     columns = [replace(column, values=cells) for column, cells in zip(study.columns, values, strict=True)]
+    draft: Draft = {}
     for step in range(ROUNDS):
-        parents = rough_parents(
-            study.with_values(values), portion(progress, step / ROUNDS, (step + 0.5) / ROUNDS)
+        draft = rough_parents(
+            study.with_values(values), draft, portion(progress, step / ROUNDS, (step + 0.5) / ROUNDS)
         )
+        parents = draft["parents"]
         for _ in range(SWEEPS):
             densities = [
                 _density(columns, child, np.flatnonzero(row).tolist()) for child, row in enumerate(parents)

@@ -11,8 +11,9 @@ import numpy as np
 
 from orienteer.errors import InputError
 from orienteer.graphs.marks import Mask, pairs
-from orienteer.learning.schemas import AnswerSchema, KnowledgeSchema, load
+from orienteer.learning.schemas import AnswerSchema, KnowledgeSchema
 from orienteer.tables.names import require_known, tidy
+from orienteer.validation import load
 
 Json = Mapping[str, Any]
 
@@ -65,6 +66,14 @@ class Knowledge:
             if claim.existence == 1:
                 linked[claim.pair] = linked[claim.pair[::-1]] = True
         return linked
+
+    @cached_property
+    def claimed(self) -> Mask:
+        """The pairs that some claim is about, marked both ways."""
+        claimed = np.zeros_like(self.linked)
+        for claim in self.claims:
+            claimed[claim.pair] = claimed[claim.pair[::-1]] = True
+        return claimed
 
     @cached_property
     def certain(self) -> Mask:

@@ -65,7 +65,10 @@ def run_phase(name: str, study: Study, draft: Draft, progress: Progress = unwatc
 
 def resample(study: Study, draft: Draft, indices: range, progress: Progress = unwatched) -> NDArray[np.uint8]:
     """For each index, every arc's chance, in 254ths, when learning from a random part of the rows."""
-    whole, graphs = _completed(study, draft), np.zeros((len(indices), *draft["dag"].shape), np.uint8)
+    whole, graphs = (
+        _completed(study, draft),
+        np.zeros((len(indices), len(study.names), len(study.names)), np.uint8),
+    )
     for at, index in enumerate(indices):
         random = np.random.default_rng([study.options.seed, index])
         rows = random.permutation(study.rows)[: max(1, round(RESAMPLED_SHARE * study.rows))]

@@ -58,7 +58,7 @@ def report(study: Study, knowledge: Knowledge, finding: Finding, timings: dict[s
         conflicts=conflicts,
         experts=finding.experts,
         binned={column.name: list(column.cuts) for column in study.columns if column.cuts},
-        max_depth=study.options.max_depth,
+        max_depth=study.options.max_depth if study.options.method == "paper" else None,
         warnings=list(study.warnings),
         timings=timings,
     )

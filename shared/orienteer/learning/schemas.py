@@ -1,22 +1,17 @@
 """The JSON that learning takes and gives. The library, the command line and the API all check it with these."""
 
-from collections.abc import Mapping
 from typing import Any
 
-from marshmallow import Schema, ValidationError, fields
+from marshmallow import Schema, fields
 from marshmallow.validate import Length, OneOf, Range
 
-from orienteer.errors import InputError
 from orienteer.tables.limits import MAX_NAME_LENGTH, MAX_STATES
+from orienteer.validation import about
 
 MAX_CLAIMS = 100_000
 MAX_RESAMPLES = 1000
 METHODS = ("search", "paper")
 TESTS = ("g2", "chi2", "g2-adjusted", "chi2-adjusted")
-
-
-def _about(description: str) -> dict[str, Any]:
-    return {"metadata": {"description": description}}
 
 
 def _name(**options: Any) -> fields.String:
@@ -25,12 +20,12 @@ def _name(**options: Any) -> fields.String:
 
 def _probability(default: float, description: str) -> fields.Float:
     in_range = Range(0, 1, error="Must be between 0 and 1, not {input}.")
-    return fields.Float(load_default=default, validate=in_range, **_about(description))
+    return fields.Float(load_default=default, validate=in_range, **about(description))
 
 
 def _many(schema: type[Schema], description: str) -> fields.List[Any]:
     return fields.List(
-        fields.Nested(schema), load_default=list, validate=Length(max=MAX_CLAIMS), **_about(description)
+        fields.Nested(schema), load_default=list, validate=Length(max=MAX_CLAIMS), **about(description)
     )
 
 
@@ -54,9 +49,7 @@ class AnswerSchema(ArcSchema):
 class KnowledgeSchema(Schema):
     statements = _many(StatementSchema, "Direct links that experts believe in.")
     forbidden = _many(ArcSchema, "Arcs that must not appear. Each bans one direction.")
-    tiers = fields.List(
-        fields.List(_name()), load_default=list, **_about("No arc points to an earlier tier.")
-    )
+    tiers = fields.List(fields.List(_name()), load_default=list, **about("No arc points to an earlier tier."))
     answers = _many(AnswerSchema, "Answers given in earlier jobs. These pairs are not asked about again.")
 
 
@@ -77,47 +70,47 @@ class Bins(fields.Field[int | list[float]]):
 class OptionsSchema(Schema):
     method = fields.String(load_default="search", validate=OneOf(METHODS))
     alpha = fields.Float(
-        load_default=0.05, validate=Range(1e-12, 0.5), **_about("The level of the independence tests.")
+        load_default=0.05, validate=Range(1e-12, 0.5), **about("The level of the independence tests.")
     )
     test = fields.String(load_default="g2", validate=OneOf(TESTS))
     max_depth = fields.Integer(
         load_default=None,
         strict=True,
         validate=Range(0, 100),
-        **_about("The most variables that an independence test may condition on."),
+        **about("The most variables that an independence test may condition on."),
     )
     seed = fields.Integer(load_default=0, strict=True, validate=Range(0, 2**53))
     resamples = fields.Integer(
         load_default=0,
         strict=True,
         validate=Range(0, MAX_RESAMPLES),
-        **_about("How many times to learn again from a part of the rows, to measure confidence."),
+        **about("How many times to learn again from a part of the rows, to measure confidence."),
     )
     threshold = _probability(0.6, "The least belief that orients an edge which the data leave undirected.")
     numeric = fields.String(
         load_default="continuous",
         validate=OneOf(("continuous", "binned")),
-        **_about("Whether numeric columns are used as they are, or cut into three bins by quantile."),
+        **about("Whether numeric columns are used as they are, or cut into three bins by quantile."),
     )
-    columns = fields.List(_name(), load_default=None, **_about("The columns to use. All, by default."))
+    columns = fields.List(_name(), load_default=None, **about("The columns to use. All, by default."))
     kinds = fields.Dict(
         _name(),
         fields.String(validate=OneOf(("categorical", "numeric"))),
         load_default=None,
-        **_about("Overrides how columns were read."),
+        **about("Overrides how columns were read."),
     )
-    bins = fields.Dict(_name(), Bins(), load_default=None, **_about("Makes numeric columns categorical."))
+    bins = fields.Dict(_name(), Bins(), load_default=None, **about("Makes numeric columns categorical."))
 
 
 class ConfidenceSchema(Schema):
-    existence = fields.Float(**_about("The chance that the two are directly linked."))
-    direction = fields.Float(**_about("The chance that a link would run from `from` to `to`."))
+    existence = fields.Float(**about("The chance that the two are directly linked."))
+    direction = fields.Float(**about("The chance that a link would run from `from` to `to`."))
 
 
 class EdgeSchema(ArcSchema):
     directed = fields.Boolean()
-    oriented_by = fields.String(allow_none=True, **_about("`data`, `expert`, `propagation` or null."))
-    support = fields.Float(**_about("The log score, in nats, that the data would lose without this link."))
+    oriented_by = fields.String(allow_none=True, **about("`data`, `expert`, `propagation` or null."))
+    support = fields.Float(**about("The log score, in nats, that the data would lose without this link."))
     confidence = fields.Nested(ConfidenceSchema, allow_none=True)
 
 
@@ -126,7 +119,7 @@ class LikelyMissingSchema(ArcSchema):
 
 
 class ConflictSchema(ArcSchema):
-    source = fields.String(**_about("What was overruled: a `statement`, an `answer` or the `data`."))
+    source = fields.String(**about("What was overruled: a `statement`, an `answer` or the `data`."))
     expert = fields.String(allow_none=True)
     reason = fields.String()
 
@@ -134,14 +127,14 @@ class ConflictSchema(ArcSchema):
 class ExpertSchema(Schema):
     name = fields.String(allow_none=True)
     statements = fields.Integer()
-    reliability = fields.Float(**_about("The estimated share of this expert's statements that are right."))
+    reliability = fields.Float(**about("The estimated share of this expert's statements that are right."))
 
 
 class ResultSchema(Schema):
     method = fields.String()
     variables = fields.List(fields.String())
     edges = fields.List(fields.Nested(EdgeSchema))
-    dag = fields.List(fields.List(fields.String()), **_about("One way to direct all edges, as [from, to]."))
+    dag = fields.List(fields.List(fields.String()), **about("One way to direct all edges, as [from, to]."))
     likely_missing = fields.List(fields.Nested(LikelyMissingSchema))
     conflicts = fields.List(fields.Nested(ConflictSchema))
     experts = fields.List(fields.Nested(ExpertSchema))
@@ -149,15 +142,3 @@ class ResultSchema(Schema):
     max_depth = fields.Integer(allow_none=True)
     warnings = fields.List(fields.String())
     timings = fields.Dict(fields.String(), fields.Float())
-
-
-def load(schema: Schema, data: object, *path: str) -> Any:
-    """The data with its defaults filled in, or an InputError that names the first bad field."""
-    try:
-        return schema.load(data)  # type: ignore[arg-type]
-    except ValidationError as error:
-        problems: Any = error.messages
-        while isinstance(problems, Mapping):
-            key, problems = next(iter(problems.items()))
-            path += () if key == "_schema" else (str(key),)
-        raise InputError(f"{'.'.join(path)}: {problems[0]}", ".".join(path)) from None

@@ -12,10 +12,12 @@ from numpy.typing import NDArray
 from orienteer.errors import InputError
 from orienteer.graphs.marks import Mask
 from orienteer.learning.knowledge import Json, Knowledge, knowledge_about, load_answers, load_knowledge
-from orienteer.learning.schemas import OptionsSchema, load
+from orienteer.learning.schemas import OptionsSchema
 from orienteer.statistics.observations import Observations, Scratch, new_scratch, observe
+from orienteer.statistics.scales import on_best_scale
 from orienteer.tables import Table, binned, prepare
 from orienteer.tables.names import listed, require_known
+from orienteer.validation import load
 
 Draft = dict[str, NDArray[Any]]
 """What the phases so far have found. It holds only arrays, so that a worker can store it for the next."""
@@ -73,10 +75,12 @@ class Study:
             binned(column) if column.kind == "numeric" and chosen.numeric == "binned" else column
             for column in prepared.columns
         ]
+        self.columns = on_best_scale(self.columns)
         if cut := [
             column.name for column in self.columns if column.cuts and column.name not in (chosen.bins or ())
         ]:
             self.warnings.append(f"{listed(cut)}: binned by quantile. `binned` gives the cuts.")
+        self.numeric = np.array([column.kind == "numeric" for column in self.columns])
         self.knowledge = _check_links(knowledge_about(self.names, loaded))
         self.memory: dict[str, Any] = {}
         """What a phase leaves for a later one in the same process, only to spare it work."""
@@ -102,12 +106,11 @@ class Study:
         return copies
 
     def possible(self, knowledge: Knowledge) -> Mask:
-        """The arcs worth considering. Unless a claim says more, a copy is linked to its original alone."""
-        ordinary = np.array([not column.copy_of and len(column.states) != 1 for column in self.columns])
-        considered = np.outer(ordinary, ordinary) | self.copies
-        for claim in knowledge.claims:
-            considered[claim.pair] = True
-        return (considered | considered.T) & knowledge.allowed
+        """The arcs worth considering. A copy that no claim mentions is linked to its original alone."""
+        claimed = knowledge.claimed
+        varies = np.array([len(column.states) != 1 for column in self.columns])
+        ordinary = varies & (claimed.any(0) | ~self.copies.any(0))
+        return (np.outer(ordinary, ordinary) | self.copies | self.copies.T | claimed) & knowledge.allowed
 
     def with_values(self, values: Sequence[NDArray[Any]]) -> "Study":
         """The same study on other cells: the missing ones filled in, or a part of the rows."""

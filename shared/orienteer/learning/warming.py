@@ -11,8 +11,8 @@ from orienteer.tables import from_frame
 
 def warm_up() -> None:
     """Every table reaches the kernels with the same types, so one small chain exercises them all."""
-    flips = np.random.default_rng(0).random((300, 4)) < 0.1
-    table = from_frame(pd.DataFrame(flips.cumsum(1) % 2 == 1, columns=list("abcd")))
+    steps = np.random.default_rng(0).normal(size=(300, 4))
+    table = from_frame(pd.DataFrame(steps.cumsum(1), columns=list("abcd")))
     for method in METHODS:
         study = Study(table, None, {"method": method})
         draft = run_phases(study)

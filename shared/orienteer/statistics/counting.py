@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from orienteer.compiled import bare_kernel
+from orienteer.compiled import bare_kernel, inlined_kernel
 from orienteer.statistics.bitsets import Words, count_common, empty_bitsets, lowest_bit, set_bits
 
 MAX_BITSET_CELLS = 192
@@ -35,16 +35,16 @@ class Categories(NamedTuple):
 class Strata(NamedTuple):
     """One thread's scratch space for counting."""
 
-    cells: NDArray[np.int32]
+    cells: NDArray[np.uint32]
     """For each cell: the GROUP (cell) it was split from, the STATE of the variable that split it, its SIZE."""
-    entries: NDArray[np.int32]
+    entries: NDArray[np.uint32]
     """The same for the last tally, whose groups are the cells."""
-    groups: NDArray[np.int32]
+    groups: NDArray[np.uint32]
     """Room for sums over each group's cells."""
     bits: Words
     """Two halves: the cells' bitsets, and room for the next split's."""
-    cell_of_row: NDArray[np.int32]
-    table: NDArray[np.int32]
+    cell_of_row: NDArray[np.uint32]
+    table: NDArray[np.uint32]
     """Room for a dense table. All zero between calls."""
     status: NDArray[np.int64]
     """The number of CELLS, the HALF of `bits` in use, and whether they are held AS_BITS and AS_NUMBERS."""
@@ -61,10 +61,10 @@ def categories_of(codes: NDArray[np.uint8], states: NDArray[np.int64]) -> Catego
 def new_strata(data: Categories) -> Strata:
     # These sizes are worst cases. The system commits only the pages that are touched.
     rows = data.codes.shape[1]
-    cells, entries, groups = np.empty((3, rows + 1, 3), np.int32)
-    table = np.zeros(rows * max(1, data.states.max()), np.int32)
+    cells, entries, groups = np.empty((3, rows + 1, 3), np.uint32)
+    table = np.zeros(rows * max(1, data.states.max()), np.uint32)
     bits = empty_bitsets(2 * MAX_BITSET_CELLS, rows)
-    return Strata(cells, entries, groups, bits, np.empty(rows, np.int32), table, np.zeros(16, np.int64))
+    return Strata(cells, entries, groups, bits, np.empty(rows, np.uint32), table, np.zeros(16, np.int64))
 
 
 @bare_kernel
@@ -90,8 +90,7 @@ def tally(data: Categories, strata: Strata, variable: int) -> int:
         return cells
     if strata.status[AS_BITS] and cells * (states - 1) <= MAX_BITSET_COUNTS:
         return _tally_bits(data, strata, variable)
-    if not strata.status[AS_NUMBERS]:
-        _number_rows(strata)
+    number_rows(strata)
     codes, table, entries, found = data.codes[variable], strata.table, strata.entries, 0
     for row in range(len(codes)):
         table[np.uint64(strata.cell_of_row[row] * states + codes[row])] += 1
@@ -108,29 +107,29 @@ def tally(data: Categories, strata: Strata, variable: int) -> int:
     return found
 
 
-@bare_kernel
+@inlined_kernel
 def pool_last(strata: Strata, found: int, states: int) -> None:
     """Sum the entries over the variable that made the last split, for `take_pooled` to read."""
     for entry in range(found):
         group = strata.cells[strata.entries[entry, GROUP], GROUP]
-        strata.table[group * states + strata.entries[entry, STATE]] += strata.entries[entry, SIZE]
+        strata.table[group * np.uint32(states) + strata.entries[entry, STATE]] += strata.entries[entry, SIZE]
 
 
-@bare_kernel
+@inlined_kernel
 def take_pooled(strata: Strata, entry: int, states: int) -> int:
     """The sum that this entry went into, the first time it is asked for, and 0 afterwards."""
-    at = strata.cells[strata.entries[entry, GROUP], GROUP] * states + strata.entries[entry, STATE]
+    at = strata.cells[strata.entries[entry, GROUP], GROUP] * np.uint32(states) + strata.entries[entry, STATE]
     total, strata.table[at] = strata.table[at], 0
     return total
 
 
-@bare_kernel
-def _record(entries: NDArray[np.int32], found: int, cell: int, state: int, count: int) -> int:
+@inlined_kernel
+def _record(entries: NDArray[np.uint32], found: int, cell: int, state: int, count: int) -> int:
     entries[found, GROUP], entries[found, STATE], entries[found, SIZE] = cell, state, count
     return found + (count > 0)
 
 
-@bare_kernel
+@inlined_kernel
 def _tally_bits(data: Categories, strata: Strata, variable: int) -> int:
     first, last_state, found = data.first[variable], data.states[variable] - 1, 0
     for cell in range(strata.status[CELLS]):
@@ -155,8 +154,7 @@ def _split(data: Categories, strata: Strata, variable: int) -> None:
                 part[word] = cell[word] & state[word]
         status[HALF], status[AS_NUMBERS] = half, 0
     else:
-        if not status[AS_NUMBERS]:
-            _number_rows(strata)
+        number_rows(strata)
         codes, states, table = data.codes[variable], data.states[variable], strata.table
         for entry in range(found):
             table[entries[entry, GROUP] * states + entries[entry, STATE]] = entry
@@ -172,7 +170,10 @@ def _split(data: Categories, strata: Strata, variable: int) -> None:
 
 
 @bare_kernel
-def _number_rows(strata: Strata) -> None:
+def number_rows(strata: Strata) -> None:
+    """Make sure that each row holds the number of its cell."""
+    if strata.status[AS_NUMBERS]:
+        return
     for cell in range(strata.status[CELLS]):
         rows = strata.bits[strata.status[HALF] + cell]
         for word in range(len(rows)):

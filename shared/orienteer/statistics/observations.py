@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from orienteer.compiled import bare_kernel
 from orienteer.statistics.counting import Categories, Strata, categories_of, new_strata
@@ -31,6 +32,7 @@ class Scratch(NamedTuple):
     strata: Strata
     fit: Fit
     sums: Floats
+    terms: NDArray[np.uint32]
 
 
 def observe(columns: Sequence[Column], rows: int) -> Observations:
@@ -46,7 +48,12 @@ def observe(columns: Sequence[Column], rows: int) -> Observations:
 
 
 def new_scratch(data: Observations) -> Scratch:
-    return Scratch(new_strata(data.categories), new_fit(data.features), np.zeros(16))
+    return Scratch(
+        new_strata(data.categories),
+        new_fit(data.features, data.categories.states.max()),
+        np.zeros(16),
+        np.empty((3, 2 * data.rows + 2), np.uint32),
+    )
 
 
 @lru_cache(maxsize=1)

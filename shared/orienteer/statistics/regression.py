@@ -11,9 +11,7 @@ from orienteer.statistics.features import Features, Floats
 
 MAX_FEATURES = 512
 TINY_VARIANCE = 1e-9
-BIN_WIDTH, BINS = 0.25, 50
-SHAPE_NOISE = 15.0
-"""The nats by which Gaussian noise can seem not to be Gaussian, at this bin width."""
+BINS = 120
 
 
 class Fit(NamedTuple):
@@ -24,12 +22,16 @@ class Fit(NamedTuple):
     """The feature behind each row of the factor."""
     residuals: NDArray[np.float32]
     histogram: Floats
+    moments: Floats
+    lines: NDArray[np.float32]
+    """Room for a logit for each state, and the features behind them, in each sampled row."""
 
 
-def new_fit(features: Features) -> Fit:
+def new_fit(features: Features, most_states: int) -> Fit:
     size = min(len(features.gram), MAX_FEATURES) + 1
-    residuals = np.empty(features.sample.shape[1], np.float32)
-    return Fit(np.empty((size, size)), np.empty(size, np.int64), residuals, np.empty(BINS))
+    by_row = np.empty((most_states + size + 2, features.sample.shape[1]), np.float32)
+    factor, chosen = np.empty((size, size)), np.empty(size, np.int64)
+    return Fit(factor, chosen, by_row[0], np.empty(BINS), np.empty(1 << 14), by_row[1:])
 
 
 @bare_kernel
@@ -63,30 +65,3 @@ def information(features: Features, fit: Fit, size: int, variable: int) -> float
     for offset in range(features.plain[variable]):
         total -= math.log(unexplained(features, fit, size + offset, features.first[variable] + offset))
     return total / 2
-
-
-@bare_kernel
-def negentropy(features: Features, fit: Fit, size: int, variable: int) -> float:
-    """How far a number's residuals are from Gaussian, in nats a row, less what chance would give."""
-    feature, residuals, histogram = features.first[variable], fit.residuals, fit.histogram
-    scale = 1 / (math.sqrt(unexplained(features, fit, size, feature)) * BIN_WIDTH)
-    slopes, rows = fit.factor[size], len(residuals)
-    for row in range(rows):
-        residuals[row] = features.sample[feature, row]
-    for at in range(size - 1, -1, -1):
-        for later in range(at + 1, size):
-            slopes[at] -= fit.factor[later, at] * slopes[later]
-        slopes[at] /= fit.factor[at, at]
-        slope, values = np.float32(slopes[at]), features.sample[fit.chosen[at]]
-        for row in range(rows):
-            residuals[row] -= slope * values[row]
-    histogram[:] = 0
-    for row in range(rows):  # each residual is shared between two bins, which smooths the estimate
-        place = min(max(residuals[row] * scale + BINS / 2, 0.0), BINS - 1.001)
-        histogram[int(place)] += 1 - (place - int(place))
-        histogram[int(place) + 1] += place - int(place)
-    excess = math.log(2 * math.pi * math.e * (1 + BIN_WIDTH**2 / 6)) / 2
-    for count in histogram:
-        if count > 0:
-            excess += count / rows * math.log(count / rows / BIN_WIDTH)
-    return max(0.0, excess - SHAPE_NOISE / rows)

@@ -9,16 +9,15 @@ from orienteer.learning.search.orders import CHOSEN, POSITION, VALUE, Neighbours
 from orienteer.learning.search.parents import Candidates, new_lists, parents_mask
 from orienteer.learning.study import Study
 from orienteer.progress import Progress
-from orienteer.statistics.adaptive_score import priors_for
+from orienteer.statistics.dirichlet import priors_for
 from orienteer.statistics.features import Floats
 from orienteer.threads import Signal, run_watched, thread_count
 
 WALKERS = 2
 """Fixed, so that the graph does not depend on the number of threads."""
-MAX_CANDIDATES = MAX_PARENTS - 1
 
 
-def scorer_for(study: Study, thread: int) -> Scorer:
+def scorer_for(study: Study, thread: int, temperature: float) -> Scorer:
     if "scores" not in study.memory:
         size = len(study.names)
         study.memory["scores"] = (
@@ -26,14 +25,18 @@ def scorer_for(study: Study, thread: int) -> Scorer:
             new_memo(size * (1000 + 4 * size), 2),
         )
     return Scorer(
-        study.data, study.scratch(thread), *study.memory["scores"], np.empty(len(study.names), np.int64)
+        study.data,
+        study.scratch(thread),
+        *study.memory["scores"],
+        np.empty(len(study.names), np.int64),
+        1 / temperature,
     )
 
 
-def arc_gains(study: Study, parents: Mask, wanted: Mask, progress: Progress) -> Floats:
+def arc_gains(study: Study, parents: Mask, wanted: Mask, temperature: float, progress: Progress) -> Floats:
     """What each wanted arc adds to its child's other parents, and -inf for the rest. Rows are children."""
     gains, parts = np.full(parents.shape, -np.inf), min(thread_count(), len(parents))
-    scorers = [scorer_for(study, part) for part in range(parts)]
+    scorers = [scorer_for(study, part, temperature) for part in range(parts)]
     parents, wanted = np.ascontiguousarray(parents), np.ascontiguousarray(wanted)
 
     def fill_share(part: int, signal: Signal) -> None:
@@ -50,16 +53,14 @@ class Climb:
         self.study, self.knowledge = study, knowledge
         self.positions = positions.copy()
         self.parents = np.zeros((len(positions),) * 2, np.bool_)
-        self.value = -np.inf
+        self.temperature = 1.0
         self._random = np.random.default_rng(study.options.seed)
 
-    def walk(
-        self, among: Mask, weights: Floats, shakes: int, temperatures: Floats, progress: Progress
-    ) -> Floats:
+    def walk(self, among: Mask, weights: Floats, shakes: int, samples: int, progress: Progress) -> Floats:
         """Improve the order with parents from `among`. Gives each arc's chance in the orders sampled around it."""
         size = len(among)
         candidates, neighbours, cells = _search_space(among, weights, self.knowledge)
-        scorers = [scorer_for(self.study, part) for part in range(WALKERS)]
+        scorers = [scorer_for(self.study, part, self.temperature) for part in range(WALKERS)]
         walkers = [self._new_walker(shakes) for _ in scorers]
         chances = np.zeros((WALKERS, size, MAX_PARENTS))
 
@@ -70,17 +71,17 @@ class Climb:
                 neighbours,
                 walkers[part],
                 shakes,
-                temperatures,
+                samples,
                 chances[part],
                 signal,
             )
 
         run_watched(walk_one, WALKERS, progress)
         best = max(walkers, key=lambda walker: round(walker.numbers[:, VALUE].sum(), 6))
-        self.positions, self.value = best.numbers[:, POSITION].copy(), best.numbers[:, VALUE].sum()
+        self.positions = best.numbers[:, POSITION].copy()
         self.parents = parents_mask(candidates, best.sets[:, CHOSEN].copy())
         averaged = np.zeros((size, size))
-        averaged[among] = chances.mean(0)[cells] / max(len(temperatures), 1)
+        averaged[among] = chances.mean(0)[cells] / max(samples, 1)
         return averaged
 
     def _new_walker(self, shakes: int) -> Walker:
@@ -93,7 +94,7 @@ class Climb:
         unsettled, ranked = np.zeros((2, size), np.int64)
         memo = new_memo(size * (256 if shakes else 64), 3)
         sets = np.zeros((size, 2), np.uint64)
-        return Walker(numbers, sets, memo, random, unsettled, ranked, np.zeros(size + 1), new_lists())
+        return Walker(numbers, sets, memo, random, unsettled, ranked, new_lists())
 
 
 def _search_space(

@@ -43,7 +43,7 @@ def weigh_experts(
         a, b = claim.cause, claim.effect
         others = [c for c in about[claim.pair] if c.source == "answer" or c.expert != claim.expert]
         if aspect == "existence":
-            odds = max(-ORIENTED_BY_DATA, min(ORIENTED_BY_DATA, link_odds[a, b]))
+            odds = max(-ORIENTED_BY_DATA, min(ORIENTED_BY_DATA, max(link_odds[a, b], link_odds[b, a])))
             odds += sum(trust.get(c.expert, 1.0) * log_odds(c.existence) for c in others)
             return odds if claim.existence > 0.5 else -odds
         odds = ORIENTED_BY_DATA * (int(by_data[a, b] == DEFINITIVE) - int(by_data[b, a] == DEFINITIVE))

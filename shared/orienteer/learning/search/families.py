@@ -1,14 +1,16 @@
 """Scores of parent sets, each computed once and shared between threads."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from orienteer.compiled import bare_kernel, kernel
+from orienteer.compiled import bare_kernel, inlined_kernel, kernel, reference
 from orienteer.graphs.marks import Mask, Nodes
-from orienteer.statistics.adaptive_score import Priors, prepare_family, score_with, shape_gain
+from orienteer.statistics.adaptive_score import close_score, prepare_family, score_with
 from orienteer.statistics.bitsets import Words
 from orienteer.statistics.counting import NO_VARIABLE
+from orienteer.statistics.dirichlet import Priors
 from orienteer.statistics.features import Floats
 from orienteer.statistics.observations import Observations, Scratch
 from orienteer.threads import DONE, STOP, Signal
@@ -25,6 +27,11 @@ class Scorer(NamedTuple):
     memo: Words
     """Shared, with no lock: see `recall`. A score is the same whichever thread computes it, to the last bit."""
     family: Nodes
+    weight: float
+    """What the search multiplies scores by: 1 over the temperature."""
+
+
+ScorerPointer = Sequence[Scorer]
 
 
 def new_memo(entries: int, width: int) -> Words:
@@ -44,7 +51,7 @@ def _arc_key(parent: int, child: int) -> np.uint64:
     return scramble(np.uint64(((child + 1) << 24) + parent + 1))
 
 
-@bare_kernel
+@inlined_kernel
 def recall(memo: Words, key: np.uint64) -> float:
     """The score kept under `key`, or NaN. The key is stored XORed with it, so a half-written entry is a miss."""
     slot = key & np.uint64(len(memo) - 1)
@@ -55,7 +62,7 @@ def recall(memo: Words, key: np.uint64) -> float:
     return np.nan
 
 
-@bare_kernel
+@inlined_kernel
 def remember(memo: Words, key: np.uint64, score: float) -> None:
     slot, bits = key & np.uint64(len(memo) - 1), np.float64(score).view(np.uint64)
     for way in range(4):
@@ -65,7 +72,7 @@ def remember(memo: Words, key: np.uint64, score: float) -> None:
     memo[slot, 0], memo[slot, 1] = key ^ bits, bits
 
 
-@bare_kernel
+@inlined_kernel
 def _family_key(child: int, parents: Nodes) -> np.uint64:
     key = _arc_key(np.int64(NO_VARIABLE), child)
     for parent in parents:
@@ -73,38 +80,54 @@ def _family_key(child: int, parents: Nodes) -> np.uint64:
     return key
 
 
-@bare_kernel
-def score_additions(scorer: Scorer, child: int, parents: Nodes, extras: Nodes, scores: Floats) -> None:
+@inlined_kernel
+def score_additions(scorer: ScorerPointer, child: int, parents: Nodes, extras: Nodes, scores: Floats) -> None:
     """Score the sorted `parents` together with each of `extras` in turn, which may be NO_VARIABLE."""
-    base, prepared, family = _family_key(child, parents), False, scorer.family
-    for at, extra in enumerate(extras):
-        key = base if extra == NO_VARIABLE else base ^ _arc_key(extra, child)
-        scores[at] = recall(scorer.memo, key)
-        if not np.isnan(scores[at]):
-            continue
-        if not prepared:
-            prepare_family(scorer.data, scorer.scratch, child, parents)
-            prepared = True
-        size = len(parents) + (extra != NO_VARIABLE)
-        family[len(parents)] = extra
-        for place in range(len(parents) - 1, -1, -1):
-            family[place] = parents[place]
-            if extra != NO_VARIABLE and parents[place] > extra:
-                family[place], family[place + 1] = extra, parents[place]
-        scores[at] = score_with(scorer.data, scorer.scratch, scorer.priors, child, family[:size], extra)
-        remember(scorer.memo, key, scores[at])
+    base, memo, prepared = _family_key(child, parents), scorer[0].memo, np.bool_(False)
+    for at in range(len(extras)):
+        key = base if extras[at] == NO_VARIABLE else base ^ _arc_key(extras[at], child)
+        scores[at] = recall(memo, key)
+        if np.isnan(scores[at]):
+            scores[at], prepared = _score_afresh(scorer, child, parents, extras[at], prepared), True
+            remember(memo, key, scores[at])
+        scores[at] *= scorer[0].weight
 
 
 @bare_kernel
-def shape_score(scorer: Scorer, child: int, parents: Nodes) -> float:
-    if not len(scorer.data.features.gram):
-        return 0.0
+def _score_afresh(scorer: ScorerPointer, child: int, parents: Nodes, extra: int, prepared: bool) -> float:
+    data, scratch, priors, _, family, _ = scorer[0]
+    if not prepared:
+        prepare_family(data, scratch, child, parents)
+    family[len(parents)] = extra
+    for place in range(len(parents) - 1, -1, -1):
+        family[place] = parents[place]
+        if extra != NO_VARIABLE and parents[place] > extra:
+            family[place], family[place + 1] = extra, parents[place]
+    return score_with(data, scratch, priors, child, family[: len(parents) + (extra != NO_VARIABLE)], extra)
+
+
+@inlined_kernel
+def final_score(scorer: ScorerPointer, child: int, parents: Nodes, quick: float) -> float:
+    """The score of a family that was chosen. For categories alone, that is the `quick` one it was chosen by."""
+    states = scorer[0].data.categories.states
+    categorical = states[child] > 0
+    for parent in parents:
+        categorical &= states[parent] > 0
+    if categorical:
+        return quick
     key = ~_family_key(child, parents)
-    score = recall(scorer.memo, key)
+    score = recall(scorer[0].memo, key)
     if np.isnan(score):
-        score = shape_gain(scorer.data, scorer.scratch, child, parents)
-        remember(scorer.memo, key, score)
-    return score
+        score = close_score(scorer[0].data, scorer[0].scratch, child, parents)
+        remember(scorer[0].memo, key, score)
+    return score * scorer[0].weight
+
+
+@kernel
+def family_score(scorer: Scorer, child: int, parents: Nodes) -> float:
+    pointer, score = reference(scorer), np.empty(1)
+    score_additions(pointer, child, parents, np.full(1, NO_VARIABLE), score)
+    return final_score(pointer, child, parents, score[0])
 
 
 @kernel
@@ -112,7 +135,7 @@ def fill_gains(
     scorer: Scorer, parents_of: Mask, wanted: Mask, gains: Floats, part: int, parts: int, signal: Signal
 ) -> None:
     """For every `parts`-th child: what each wanted parent adds to its other parents. Rows are children."""
-    size = len(gains)
+    size, pointer = len(gains), reference(scorer)
     (parents, extras), scores = np.empty((2, size + 1), np.int64), np.empty(size + 1)
     for child in range(part, size, parts):
         for dropped in range(NO_VARIABLE, size):
@@ -126,7 +149,7 @@ def fill_gains(
                 held += parents_of[child, other] and other != dropped
                 outside = wanted[child, other] and not parents_of[child, other]
                 count += outside if dropped == NO_VARIABLE else other == dropped
-            score_additions(scorer, child, parents[:held], extras[:count], scores)
+            score_additions(pointer, child, parents[:held], extras[:count], scores)
             for at in range(1, count):
                 gains[child, extras[at]] = scores[at] - scores[0]
         signal[DONE] = child / size

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from orienteer.compiled import bare_kernel, kernel
+from orienteer.compiled import bare_kernel, inlined_kernel, kernel, reference
 from orienteer.graphs.marks import Nodes
-from orienteer.learning.search.families import Scorer, scramble
+from orienteer.learning.search.families import Scorer, ScorerPointer, scramble
 from orienteer.learning.search.parents import ONE, TOLERANCE, Candidates, Lists, best_parents, toggle_gains
 from orienteer.statistics.bitsets import Words, lowest_bit
 from orienteer.statistics.features import Floats
@@ -16,7 +16,10 @@ from orienteer.threads import DONE, STOP, Signal
 OTHER, THEIR_BIT, MY_BIT, SIDE = range(4)
 POSITION, VALUE = range(2)
 AVAILABLE, CHOSEN = range(2)
-GREEDY, BLIND = 0.0, math.inf
+GREEDY, SAMPLING, SHAKING = 0.0, 1.0, 1000.0
+"""Temperatures."""
+HOPELESS = 150.0
+"""A variable is moved no further once it has lost this many nats. The tables out there are the costliest."""
 
 
 class Neighbours(NamedTuple):
@@ -40,7 +43,6 @@ class Walker(NamedTuple):
     unsettled: Nodes
     """Whether each variable may have a better place now."""
     ranked: Nodes
-    totals: Floats
     lists: Lists
 
 
@@ -52,29 +54,29 @@ def uniform(random: Words) -> float:
 
 @kernel
 def walk(
-    scorer: Scorer,
+    own_scorer: Scorer,
     candidates: Candidates,
     neighbours: Neighbours,
     walker: Walker,
     shakes: int,
-    temperatures: Floats,
+    samples: int,
     chances: Floats,
     signal: Signal,
 ) -> None:
     """Climb to a local best order; try `shakes` times to find a better one nearby; then sample around it.
 
-    The walker ends at the best order. `chances` gains, for each of the `temperatures`, the probability of each
+    The walker ends at the best order. `chances` gains, for each of the `samples`, the probability of each
     candidate arc in one sampled order.
     """
-    numbers, sets, size = walker.numbers, walker.sets, len(walker.numbers)
+    scorer, numbers, sets, size = reference(own_scorer), walker.numbers, walker.sets, len(walker.numbers)
     kept_numbers, kept_sets, kept_total = np.empty_like(numbers), np.empty_like(sets), -math.inf
     for variable in range(size):
         available = np.uint64(0)
         for link in neighbours.links[neighbours.start[variable] : neighbours.start[variable + 1]]:
             if numbers[link[OTHER], POSITION] < numbers[variable, POSITION]:
                 available |= np.uint64(link[THEIR_BIT])
-        sets[variable, CHOSEN], walker.unsettled[variable] = 0, 1
-        _adopt(scorer, candidates, walker, variable, available)
+        sets[variable, AVAILABLE], sets[variable, CHOSEN], walker.unsettled[variable] = available, 0, 1
+        _choose_again(scorer, candidates, walker, variable)
     for shake in range(shakes + 1):
         if shake:
             _shake(scorer, candidates, neighbours, walker)
@@ -90,10 +92,10 @@ def walk(
         signal[DONE] = shake / (shakes + 1)
         if signal[STOP]:
             return
-    for temperature in temperatures:
+    for _ in range(samples):
         for variable in range(0 if signal[STOP] else size):
-            _move(scorer, candidates, neighbours, walker, variable, temperature)
-            _add_chances(scorer, candidates, walker, variable, chances[variable], temperature)
+            _move(scorer, candidates, neighbours, walker, variable, SAMPLING)
+            _add_chances(scorer, candidates, walker, variable, chances[variable])
     _copy(kept_numbers, kept_sets, numbers, sets)
 
 
@@ -107,9 +109,9 @@ def _copy(numbers: Floats, sets: Words, to_numbers: Floats, to_sets: Words) -> N
             )
 
 
-@bare_kernel
+@inlined_kernel
 def _climb(
-    scorer: Scorer, candidates: Candidates, neighbours: Neighbours, walker: Walker, signal: Signal
+    scorer: ScorerPointer, candidates: Candidates, neighbours: Neighbours, walker: Walker, signal: Signal
 ) -> None:
     size, moving = len(walker.numbers), True
     while moving and not signal[STOP]:
@@ -121,21 +123,21 @@ def _climb(
                 walker.unsettled[variable] = 0
 
 
-@bare_kernel
-def _shake(scorer: Scorer, candidates: Candidates, neighbours: Neighbours, walker: Walker) -> None:
+@inlined_kernel
+def _shake(scorer: ScorerPointer, candidates: Candidates, neighbours: Neighbours, walker: Walker) -> None:
     """Put one variable, and some of its parents and children, in random places."""
     centre = int(uniform(walker.random) * len(walker.numbers))
     for link in neighbours.links[neighbours.start[centre] : neighbours.start[centre + 1]]:
         parent = walker.sets[centre, CHOSEN] & np.uint64(link[THEIR_BIT])
         child = walker.sets[link[OTHER], CHOSEN] & np.uint64(link[MY_BIT])
         if (parent or child) and uniform(walker.random) < 0.5:
-            _move(scorer, candidates, neighbours, walker, link[OTHER], BLIND)
-    _move(scorer, candidates, neighbours, walker, centre, BLIND)
+            _move(scorer, candidates, neighbours, walker, link[OTHER], SHAKING)
+    _move(scorer, candidates, neighbours, walker, centre, SHAKING)
 
 
 @bare_kernel
 def _move(
-    scorer: Scorer,
+    scorer: ScorerPointer,
     candidates: Candidates,
     neighbours: Neighbours,
     walker: Walker,
@@ -144,64 +146,69 @@ def _move(
 ) -> float:
     """Put the variable in a gap between its neighbours, drawn by its score at this temperature. Gives the gain."""
     links = neighbours.links[neighbours.start[variable] : neighbours.start[variable + 1]]
-    numbers, sets, ranked, totals = walker.numbers, walker.sets, walker.ranked, walker.totals
-    count, now, first, last = len(links), 0, 0, len(links)
+    numbers, sets, ranked = walker.numbers, walker.sets, walker.ranked
+    count, now = len(links), 0
     for at in range(count):
         position, place = numbers[links[at, OTHER], POSITION], at
         while place and numbers[links[ranked[place - 1], OTHER], POSITION] > position:
             ranked[place], place = ranked[place - 1], place - 1
         ranked[place] = at
         now += position < numbers[variable, POSITION]
-    for place in range(count):
-        if links[ranked[place], SIDE] < 0:
-            first = place + 1
-        elif links[ranked[place], SIDE] > 0:
-            last = min(last, place)
 
-    gap, best, available, others = now, -math.inf, np.uint64(0), 0.0
-    for place in range(last + 1):
-        if place:
-            link = links[ranked[place - 1]]
-            other, my_bit = link[OTHER], np.uint64(link[MY_BIT])
-            available |= np.uint64(link[THEIR_BIT])
-            if my_bit and place > first and temperature != BLIND:
+    gap, gain, best = now, 0.0, _noise(walker.random, temperature)
+    for step in (-1, 1):
+        place, available, theirs = now, sets[variable, AVAILABLE], 0.0
+        mine, chosen = numbers[variable, VALUE], sets[variable, CHOSEN]
+        while 0 <= place + step <= count:
+            link = links[ranked[min(place, place + step)]]
+            if link[SIDE]:
+                break
+            other, their_bit, my_bit = link[OTHER], np.uint64(link[THEIR_BIT]), np.uint64(link[MY_BIT])
+            place, available = place + step, available ^ their_bit
+            # Losing a candidate that it does not use changes nothing for a variable.
+            if my_bit & (sets[other, CHOSEN] | ~sets[other, AVAILABLE]):
                 flipped = _look_up(scorer, candidates, walker, other, sets[other, AVAILABLE] ^ my_bit)[0]
-                change = flipped - numbers[other, VALUE]
-                others += change if sets[other, AVAILABLE] & my_bit else -change
-        if place < first:
-            continue
-        totals[place] = 0.0
-        if temperature != BLIND:
-            totals[place] = others + _look_up(scorer, candidates, walker, variable, available)[0]
-        noise = uniform(walker.random)
-        if GREEDY < temperature < BLIND:  # the Gumbel trick
-            merit = totals[place] - temperature * math.log(-math.log(noise))
-        else:
-            merit = totals[place] + noise * TOLERANCE / 2
-        if merit > best:
-            gap, best = place, merit
+                theirs += flipped - numbers[other, VALUE]
+            if their_bit & (chosen | available):
+                mine, chosen = _look_up(scorer, candidates, walker, variable, available)
+            total = theirs + mine - numbers[variable, VALUE]
+            merit = total + _noise(walker.random, temperature)
+            if merit > best:
+                gap, gain, best = place, total, merit
+            if total < -HOPELESS:
+                break
 
     low = numbers[links[ranked[gap - 1], OTHER], POSITION] if gap else 0.0
     high = numbers[links[ranked[gap], OTHER], POSITION] if gap < count else 1.0
     position = low + (high - low) * (0.05 + 0.9 * uniform(walker.random))
     if not low < position < high:  # no number is left in the gap
         return 0.0
-    numbers[variable, POSITION], available = position, sets[variable, AVAILABLE]
-    for place in range(min(gap, now), max(gap, now)):
-        link = links[ranked[place]]
-        available ^= np.uint64(link[THEIR_BIT])
-        _adopt(
-            scorer, candidates, walker, link[OTHER], sets[link[OTHER], AVAILABLE] ^ np.uint64(link[MY_BIT])
-        )
-    _adopt(scorer, candidates, walker, variable, available)
-    return totals[gap] - totals[now]
+    numbers[variable, POSITION] = position
+    for step in range(abs(gap - now)):
+        link = links[ranked[now + step if gap > now else now - 1 - step]]
+        for child, bit in ((link[OTHER], np.uint64(link[MY_BIT])), (variable, np.uint64(link[THEIR_BIT]))):
+            sets[child, AVAILABLE] ^= bit
+            if bit & (sets[child, CHOSEN] | sets[child, AVAILABLE]):
+                _choose_again(scorer, candidates, walker, child)
+    return gain
 
 
 @bare_kernel
-def _adopt(scorer: Scorer, candidates: Candidates, walker: Walker, child: int, available: np.uint64) -> None:
+def _noise(random: Words, temperature: float) -> float:
+    """Gumbel noise, so that the best noisy score is a fair draw. When greedy, just enough to break ties."""
+    return (
+        -temperature * math.log(-math.log(uniform(random)))
+        if temperature
+        else uniform(random) * TOLERANCE / 2
+    )
+
+
+@inlined_kernel
+def _choose_again(scorer: ScorerPointer, candidates: Candidates, walker: Walker, child: int) -> None:
+    available = walker.sets[child, AVAILABLE]
     walker.numbers[child, VALUE], chosen = _look_up(scorer, candidates, walker, child, available)
     touched = chosen ^ walker.sets[child, CHOSEN]
-    walker.sets[child, AVAILABLE], walker.sets[child, CHOSEN] = available, chosen
+    walker.sets[child, CHOSEN] = chosen
     if touched:
         walker.unsettled[child], touched = 1, touched | chosen
     while touched:
@@ -209,9 +216,9 @@ def _adopt(scorer: Scorer, candidates: Candidates, walker: Walker, child: int, a
         touched &= touched - ONE
 
 
-@bare_kernel
+@inlined_kernel
 def _look_up(
-    scorer: Scorer, candidates: Candidates, walker: Walker, child: int, available: np.uint64
+    scorer: ScorerPointer, candidates: Candidates, walker: Walker, child: int, available: np.uint64
 ) -> tuple[float, np.uint64]:
     key = scramble(available + scramble(np.uint64(child + 1)))
     entry = walker.memo[key & np.uint64(len(walker.memo) - 1)]
@@ -221,9 +228,9 @@ def _look_up(
     return np.uint64(entry[1]).view(np.float64), entry[2]
 
 
-@bare_kernel
+@inlined_kernel
 def _add_chances(
-    scorer: Scorer, candidates: Candidates, walker: Walker, child: int, chances: Floats, temperature: float
+    scorer: ScorerPointer, candidates: Candidates, walker: Walker, child: int, chances: Floats
 ) -> None:
     """Each available candidate's chance of being a parent, given the other parents."""
     available, chosen = walker.sets[child, AVAILABLE], walker.sets[child, CHOSEN]
@@ -233,7 +240,5 @@ def _add_chances(
         while options:
             place = lowest_bit(options)
             required = (candidates.required[child] >> np.uint64(place)) & ONE
-            chances[place] += (
-                1.0 if required else 1 / (1 + math.exp(-sign * walker.lists.scores[at] / temperature))
-            )
+            chances[place] += 1.0 if required else 1 / (1 + math.exp(-sign * walker.lists.scores[at]))
             options, at = options & (options - ONE), at + 1

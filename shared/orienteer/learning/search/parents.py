@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from orienteer.compiled import bare_kernel, kernel
+from orienteer.compiled import bare_kernel, inlined_kernel, kernel
 from orienteer.graphs.marks import Mask, Nodes
-from orienteer.learning.search.families import MAX_PARENTS, Scorer, score_additions, shape_score
+from orienteer.learning.search.families import MAX_PARENTS, ScorerPointer, final_score, score_additions
 from orienteer.statistics.bitsets import Words, lowest_bit
 from orienteer.statistics.counting import NO_VARIABLE
 from orienteer.statistics.features import Floats
@@ -41,35 +41,38 @@ def new_lists() -> Lists:
 
 @bare_kernel
 def best_parents(
-    scorer: Scorer, candidates: Candidates, lists: Lists, child: int, available: np.uint64
+    scorer: ScorerPointer, candidates: Candidates, lists: Lists, child: int, available: np.uint64
 ) -> tuple[float, np.uint64]:
     """The family's log posterior, and its parents."""
     required = candidates.required[child] & available
     chosen, growing, stalled = required, True, 0
     while stalled < 2:
         options = available & ~chosen if growing else chosen & ~required
-        gain, best = TOLERANCE, np.uint64(0)
+        gain, best, at = TOLERANCE, np.uint64(0), 1
         toggle_gains(scorer, candidates, lists, child, chosen, options)
-        for at in range(1, MAX_PARENTS + 1):
-            if not options:
-                break
+        while options:
             bit = ONE << np.uint64(lowest_bit(options))
             if lists.scores[at] > gain:
                 gain, best = lists.scores[at] + TOLERANCE, bit
-            options ^= bit
+            options, at = options ^ bit, at + 1
         chosen ^= best
         growing, stalled = (growing, 0) if best else (not growing, stalled + 1)
-    value, rest = lists.scores[0], chosen
+    held = _unpack(candidates, child, chosen, lists.parents)
+    value, rest = final_score(scorer, child, lists.parents[:held], lists.scores[0]), chosen
     while rest:
         value += candidates.weights[child, lowest_bit(rest)]
         rest &= rest - ONE
-    held = _unpack(candidates, child, chosen, lists.parents)
-    return value + shape_score(scorer, child, lists.parents[:held]), chosen
+    return value, chosen
 
 
-@bare_kernel
+@inlined_kernel
 def toggle_gains(
-    scorer: Scorer, candidates: Candidates, lists: Lists, child: int, chosen: np.uint64, options: np.uint64
+    scorer: ScorerPointer,
+    candidates: Candidates,
+    lists: Lists,
+    child: int,
+    chosen: np.uint64,
+    options: np.uint64,
 ) -> None:
     """Put the score of `chosen` in `lists.scores[0]`, and after it the gain of adding or dropping each option.
 
@@ -92,7 +95,7 @@ def toggle_gains(
         options, at = options ^ bit, at + 1
 
 
-@bare_kernel
+@inlined_kernel
 def _unpack(candidates: Candidates, child: int, chosen: np.uint64, into: Nodes) -> int:
     count = 0
     while chosen:

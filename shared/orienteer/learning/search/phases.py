@@ -1,14 +1,16 @@
-"""The search as phases. Within them, a matrix's rows are children; the draft's DAG has causes as rows."""
+"""The search as phases. `parents`, `gains` and `weights` have a row for each child; graphs, for each cause."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
-from orienteer.graphs.marks import LINE, NONE, Mask, closes_cycle, from_arcs, pairs
-from orienteer.learning.beliefs import Trust, pooled_directions, strong
+from orienteer.graphs.marks import LINE, Mask, pairs
+from orienteer.learning.beliefs import Beliefs, Trust, pooled_directions, strong
 from orienteer.learning.finding import Finding, Pair
 from orienteer.learning.knowledge import Knowledge
-from orienteer.learning.search.candidates import associated, promising, within_limit
+from orienteer.learning.search.asymmetry import clear_directions
+from orienteer.learning.search.averaging import least_error_dag
+from orienteer.learning.search.candidates import candidates_among, promising
 from orienteer.learning.search.climbing import Climb, arc_gains
 from orienteer.learning.search.experts import weigh_experts
 from orienteer.learning.search.priors import arc_weights, sparseness
@@ -17,71 +19,127 @@ from orienteer.learning.settling import SettledGraph
 from orienteer.learning.study import Draft, Study
 from orienteer.progress import Progress, portion
 from orienteer.statistics.features import Floats
+from orienteer.statistics.misfit import temperature_for
 
-NO_SAMPLES = np.zeros(0)
+SHAKES = (1.5, 1.0)
+"""For each round of scoring, how many times the order is shaken for each variable."""
+EXTRA_ROUNDS = 4
+SAMPLES = 10
 
 
 def skeleton(study: Study, draft: Draft, progress: Progress) -> Draft:
+    """Measure how strongly each pair is associated, to find the pairs that may be linked."""
     possible = study.possible(study.knowledge)
-    gains = arc_gains(study, np.zeros_like(possible), np.triu(possible | possible.T), progress)
+    gains = arc_gains(study, np.zeros_like(possible), np.triu(possible | possible.T), 1.0, progress)
     return {"association": np.maximum(gains, gains.T)}
 
 
 def orientation(study: Study, draft: Draft, progress: Progress) -> Draft:
-    knowledge, association = study.knowledge, draft["association"]
-    climb = Climb(study, knowledge, np.random.default_rng(study.options.seed).random(len(association)))
-    among = within_limit(associated(association), knowledge.linked, study.possible(knowledge).T, association)
-    climb.walk(among, arc_weights(sparseness(None, knowledge), knowledge, {}), 0, NO_SAMPLES, progress)
+    """Climb from a random order to a first DAG among those pairs."""
+    knowledge = study.knowledge
+    climb = Climb(study, knowledge, np.random.default_rng(study.options.seed).random(len(study.names)))
+    among = candidates_among(study.possible(knowledge).T, knowledge.linked, draft["association"])
+    climb.walk(among, arc_weights(sparseness(None, knowledge), knowledge, {}), 0, 0, progress)
     return {"positions": climb.positions, "parents": climb.parents}
 
 
 def scoring(study: Study, draft: Draft, progress: Progress) -> Draft:
-    return _refine(study, draft, study.knowledge, (3, 3, 1), progress)
+    """Add, remove and reverse arcs, with candidates found afresh given the parents so far."""
+    return _improve(study, draft, study.knowledge, SHAKES, progress)
 
 
-def rough_parents(study: Study, progress: Progress) -> Mask:
-    draft = skeleton(study, {}, progress)
-    draft |= orientation(study, draft, progress)
-    return _refine(study, draft, study.knowledge, (1,), progress)["parents"]
-
-
-def _refine(
-    study: Study, draft: Draft, knowledge: Knowledge, efforts: tuple[int, ...], progress: Progress
-) -> Draft:
-    association, possible, size = draft["association"], study.possible(knowledge).T, len(study.names)
-    climb, parents, trust = Climb(study, knowledge, draft["positions"]), draft["parents"], {}
-    for step, effort in enumerate(efforts):
-        gains = arc_gains(study, parents, possible, progress)
-        among = within_limit(
-            associated(association) | promising(parents, gains),
-            parents | knowledge.linked,
-            possible,
-            association,
-        )
-        weights = arc_weights(sparseness(parents, knowledge), knowledge, trust)
-        chances = climb.walk(
-            among, weights, effort * size, np.ones(20) if step == len(efforts) - 1 else NO_SAMPLES, progress
-        )
-        parents = climb.parents
-    support = arc_gains(study, parents, parents, progress)
-    return {
-        "positions": climb.positions,
-        "parents": parents,
-        "dag": parents.T.copy(),
-        "chances": chances.T.copy(),
-        "support": support.T.copy(),
-    }
+def rough_parents(study: Study, earlier: Draft, progress: Progress) -> Draft:
+    """A quick search, from scratch or from an earlier one on similar data."""
+    draft = earlier | skeleton(study, {}, portion(progress, 0, 0.2))
+    if not earlier:
+        draft |= orientation(study, draft, portion(progress, 0.2, 0.5))
+    return _improve(study, draft, study.knowledge, (0.5,), portion(progress, 0.5, 1))
 
 
 def find(study: Study, draft: Draft, answered: Knowledge, progress: Progress) -> Finding:
     if len(answered.claims) > len(study.knowledge.claims):
-        draft = draft | _refine(study, draft, answered, (1,), progress)
-    graph, chances = SettledGraph(draft["dag"], answered.allowed), draft["chances"].copy()
-    trust, experts = weigh_experts(answered, graph.marks, draft["support"])
-    graph.decide_in_turn(strong(pooled_directions(answered.claims, trust), study.options.threshold), "expert")
-    return Finding(graph, draft["dag"], draft["support"], chances, experts)
+        draft = _with_answers(study, draft, answered, progress)
+    dag = least_error_dag(draft["parents"].T.copy(), draft["chances"], answered)
+    graph, temperature = SettledGraph(dag, answered.allowed), float(draft["temperature"])
+    graph.decide_in_turn(clear_directions(study, dag, graph.marks == LINE, temperature), "data")
+    gains = arc_gains(study, dag.T, dag.T | answered.claimed, temperature, progress)
+    trust, experts = weigh_experts(answered, graph.marks, gains + sparseness(dag.T, answered, temperature))
+    beliefs, undirected = pooled_directions(answered.claims, trust), graph.marks == LINE
+    # Among equally strong claims that cannot all hold, the one that the sampled orders favour goes first.
+    favoured = {arc: belief + 1e-6 * draft["chances"][arc] for arc, belief in beliefs.items()}
+    graph.decide_in_turn(strong(favoured, study.options.threshold), "expert")
+    return Finding(
+        graph,
+        dag,
+        gains.T * temperature,
+        _chances_given(draft["chances"], undirected, graph, beliefs),
+        experts,
+    )
 
 
 def questions(finding: Finding) -> Iterator[tuple[Pair, str]]:
     assert finding.chances is not None
     return by_expected_gain(finding.graph.marks, finding.chances)
+
+
+def _improve(
+    study: Study, draft: Draft, knowledge: Knowledge, shakes: tuple[float, ...], progress: Progress
+) -> Draft:
+    possible, size = study.possible(knowledge).T, len(study.names)
+    climb, parents, among = Climb(study, knowledge, draft["positions"]), draft["parents"], None
+    for step in range(len(shakes) + EXTRA_ROUNDS):
+        watch = portion(progress, 1 - 0.5**step, 1 - 0.5 ** (step + 1))
+        temperature = temperature_for(study.data, parents) if step else float(draft.get("temperature", 1))
+        gains = arc_gains(study, parents, possible, temperature, portion(watch, 0, 0.1))
+        unclaimed = sparseness(parents, knowledge, temperature)
+        weights = arc_weights(unclaimed, knowledge, _trust(knowledge, parents, gains + unclaimed))
+        if step >= len(shakes) and not ((gains + weights > 0) & ~among).any():
+            break
+        needed = (parents & possible) | knowledge.claimed
+        among = candidates_among(
+            possible, needed, draft["association"], promising(parents, gains, study.numeric)
+        )
+        count = round(max(size, 20) * shakes[step]) if step < len(shakes) else 0
+        climb.temperature = temperature
+        chances = climb.walk(
+            among, weights, count, SAMPLES * (step >= len(shakes) - 1), portion(watch, 0.1, 1)
+        )
+        parents = climb.parents
+    return {
+        "positions": climb.positions,
+        "parents": parents,
+        "chances": chances.T.copy(),
+        "temperature": np.array(climb.temperature),
+    }
+
+
+def _trust(knowledge: Knowledge, parents: Mask, link_odds: Floats) -> Trust:
+    if not knowledge.claims:
+        return {}
+    by_data = SettledGraph(parents.T & knowledge.allowed, knowledge.allowed)
+    return weigh_experts(knowledge, by_data.marks, link_odds)[0]
+
+
+def _with_answers(study: Study, draft: Draft, answered: Knowledge, progress: Progress) -> Draft:
+    """Search again. Chances far from any change are kept, so that sampling noise moves no edge there."""
+    again = _improve(study, draft, answered, (1.0,), progress)
+    changed = again["parents"] != draft["parents"]
+    for claim in answered.claims[len(study.knowledge.claims) :]:
+        changed[claim.pair] = True
+    near = changed.any(0) | changed.any(1)
+    return again | {"chances": np.where(near[:, None] | near, again["chances"], draft["chances"])}
+
+
+def _chances_given(sampled: Floats, undirected: Mask, graph: SettledGraph, beliefs: Beliefs) -> Floats:
+    """The sampled chances, less the score's leanings about edges that the data cannot direct."""
+    chances = sampled.copy()
+    for a, b in pairs(np.triu(undirected)):
+        cause, effect = (a, b) if graph.marks[a, b] else (b, a)
+        link = sampled[a, b] + sampled[b, a]
+        odds = beliefs.get((cause, effect), 0.0) - beliefs.get((effect, cause), 0.0)
+        direction = 1 / (1 + np.exp(-odds))
+        if graph.marks[cause, effect] != LINE:
+            sampled_direction = max(sampled[cause, effect] / link if link else 0.0, 0.6)
+            direction = (direction + sampled_direction) / 2 if odds > 0 else sampled_direction
+        chances[cause, effect], chances[effect, cause] = link * direction, link * (1 - direction)
+    return chances

@@ -10,23 +10,18 @@ from orienteer.learning.beliefs import Trust, log_odds, pooled_directions, weigh
 from orienteer.learning.knowledge import Knowledge
 from orienteer.statistics.features import Floats
 
-TUNE = {"offset": 0.0, "hub": 0.0, "into": 0.0}
 
-
-def sparseness(parents: Mask | None, knowledge: Knowledge) -> Floats:
+def sparseness(parents: Mask | None, knowledge: Knowledge, temperature: float = 1.0) -> Floats:
     """The log odds of an arc that nobody claims, fitted to a DAG if there is one yet. Rows are children."""
     size = len(knowledge.names)
     if parents is None:
         return np.full((size, size), -math.log(max(size, 4)))
-    unstated = (parents & ~knowledge.linked).sum()
-    odds = (
-        math.log((unstated + max(size, 4) / 4) / (1.25 * max(size, 4) * (size - 1) / 2) / 2) + TUNE["offset"]
-    )
-    weights = np.full((size, size), odds)
-    if TUNE["hub"]:
-        children = parents.sum(0)
-        weights += np.log((children - parents + TUNE["hub"]) / (children.mean() + TUNE["hub"]))
-    return weights
+    # The share of arcs that are present, drawn towards one arc for each variable.
+    unstated, floor = (parents & ~knowledge.linked).sum(), max(size, 4)
+    share = (unstated + floor / 4) / (1.25 * floor * (size - 1))
+    return np.full(
+        (size, size), math.log(share / temperature)
+    )  # a high temperature also melts the score's own penalty
 
 
 def arc_weights(unclaimed: Floats, knowledge: Knowledge, trust: Trust) -> Floats:

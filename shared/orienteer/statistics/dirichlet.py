@@ -1,0 +1,128 @@
+"""The marginal likelihood of a table of counts under a mixture of Dirichlet priors.
+
+The priors range from "each row of the table is nearly certain" to "each row is close to the variable's overall
+shares". So a family is judged by the prior that suits it, and pays only for the rows that occur.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from orienteer.compiled import bare_kernel
+from orienteer.statistics.bitsets import count_common
+from orienteer.statistics.counting import (
+    GROUP,
+    NO_VARIABLE,
+    SIZE,
+    STATE,
+    pool_last,
+    stratify,
+    take_pooled,
+    tally,
+)
+from orienteer.statistics.features import Floats
+from orienteer.statistics.observations import HALF_INVERSE, LOG, LOG_GAMMA, Observations, Scratch
+
+EVEN_COUNTS = np.array([0.01, 0.04, 0.15, 0.7, 1.0, 1.0])
+"""For each prior: the count that every state starts with..."""
+SHARED_COUNTS = np.array([0.0, 0.0, 0.0, 0.0, 4.0, 24.0])
+"""...and a further count for each state, on average, dealt out by the variable's overall shares."""
+
+SMALL = 64
+UNIT = 2.0**20
+"""Terms are whole multiples of 1 / UNIT, so that their sum does not depend on their order."""
+
+
+class Priors(NamedTuple):
+    """Each is indexed by prior and then by slot. The slots are every state, and then each variable's whole row."""
+
+    counts: Floats
+    offsets: Floats
+    """ln Gamma of each prior count."""
+    small_terms: NDArray[np.int64]
+    """ln Gamma(prior count + n) - ln Gamma(prior count) for each SMALL n, in units; negated for a row."""
+    alone: Floats
+    """Each variable's log likelihood with no parents."""
+
+
+def priors_for(data: Observations, scratch: Scratch) -> Priors:
+    variables = len(data.categories.codes)
+    slots = len(data.categories.bits) + variables
+    counts, offsets = np.zeros((2, len(EVEN_COUNTS), slots))
+    small_terms = np.zeros((len(counts), slots * SMALL), np.int64)
+    priors = Priors(counts, offsets, small_terms, np.zeros(variables))
+    _fill_priors(data, scratch, priors, EVEN_COUNTS, SHARED_COUNTS)
+    return priors
+
+
+@bare_kernel
+def table_gain(data: Observations, scratch: Scratch, priors: Priors, child: int, extra: int) -> float:
+    """The gain over no parents. The rows are stratified by the other parents and then by the child."""
+    strata, categories = scratch.strata, data.categories
+    found, extra_states = tally(categories, strata, extra), max(categories.states[extra], 1)
+    first, first_row = categories.first[child], len(categories.bits)
+    small, large_slots, large_counts = scratch.terms[0], scratch.terms[1], scratch.terms[2]
+    smalls = larges = 0
+    pool_last(strata, found, extra_states)
+    for entry in range(found):
+        state = strata.cells[strata.entries[entry, GROUP], STATE]
+        for slot, count in (
+            (first + state, strata.entries[entry, SIZE]),
+            (first_row + child, take_pooled(strata, entry, extra_states)),
+        ):
+            small[np.uint64(smalls)] = slot * SMALL + count
+            large_slots[np.uint64(larges)], large_counts[np.uint64(larges)] = slot, count
+            smalls, larges = smalls + ((count > 0) & (count < SMALL)), larges + (count >= SMALL)
+
+    sums, logs, best = scratch.sums, data.logs, -math.inf
+    for prior in range(len(priors.counts)):
+        units, terms, counts, offsets = (
+            0,
+            priors.small_terms[prior],
+            priors.counts[prior],
+            priors.offsets[prior],
+        )
+        for at in range(smalls):
+            units += terms[small[at]]
+        for at in range(larges):  # ln Gamma, by its second-order expansion at the whole number below
+            value = counts[large_slots[at]] + large_counts[at]
+            whole = np.uint32(value)
+            part = value - whole
+            term = logs[whole, LOG_GAMMA] + part * (logs[whole, LOG] + (part - 1) * logs[whole, HALF_INVERSE])
+            units += int((term - offsets[large_slots[at]]) * (UNIT if large_slots[at] < first_row else -UNIT))
+        sums[prior] = units / UNIT
+        best = max(best, sums[prior])
+    total = 0.0
+    for prior in range(len(priors.counts)):
+        if sums[prior] > best - 8:
+            total += math.exp(sums[prior] - best)
+    return best + math.log(total) - priors.alone[child]
+
+
+@bare_kernel
+def _fill_priors(data: Observations, scratch: Scratch, priors: Priors, even: Floats, shared: Floats) -> None:
+    categories = data.categories
+    for variable in range(len(categories.codes)):
+        states, row = categories.states[variable], len(categories.bits) + variable
+        if not states:
+            continue
+        for slot in range(categories.first[variable], categories.first[variable + 1]):
+            share = count_common(categories.bits[slot], categories.bits[slot]) / data.rows
+            for prior in range(len(even)):
+                priors.counts[prior, slot] = even[prior] + shared[prior] * states * share
+                priors.counts[prior, row] += priors.counts[prior, slot]
+                _tabulate(priors, prior, slot, UNIT)
+        for prior in range(len(even)):
+            _tabulate(priors, prior, row, -UNIT)
+        stratify(categories, scratch.strata, categories.first[:0], variable)
+        priors.alone[variable] = table_gain(data, scratch, priors, variable, np.int64(NO_VARIABLE))
+
+
+@bare_kernel
+def _tabulate(priors: Priors, prior: int, slot: int, unit: float) -> None:
+    priors.offsets[prior, slot], term = math.lgamma(priors.counts[prior, slot]), 0.0
+    for n in range(1, SMALL):
+        term += math.log(priors.counts[prior, slot] + n - 1)
+        priors.small_terms[prior, slot * SMALL + n] = term * unit
