@@ -77,6 +77,8 @@ def continuous(seed: int, shape: str, size: int = 25, rows: int = 2000) -> Case:
     values: dict[str, np.ndarray] = {}
     for name, causes in parents.items():
         total = random.exponential(size=rows) if shape == "skewed noise" else random.normal(size=rows)
+        for cause in causes if shape == "uneven noise" else ():
+            total *= np.exp(_weight(random) * np.tanh(values[cause]))
         for cause in causes:
             effect = CURVES[random.integers(4)](values[cause]) if shape == "non-linear" else values[cause]
             total += _weight(random) * _standard(effect)
@@ -129,6 +131,7 @@ NUMERIC: dict[str, Callable[[int], Case]] = {
     "non-linear": lambda seed: continuous(seed, "non-linear"),
     "skewed noise": lambda seed: continuous(seed, "skewed noise"),
     "log-normal": lambda seed: continuous(seed, "log-normal"),
+    "uneven noise": lambda seed: continuous(seed, "uneven noise"),
     "mixed, additive": lambda seed: mixed(seed, "additive"),
     "mixed, conditional Gaussian": lambda seed: mixed(seed, "conditional Gaussian"),
 }
