@@ -19,10 +19,11 @@ from tests.support.waiting import eventually
 
 
 def test_a_first_start_makes_a_private_key_and_ctrl_c_stops_everything(tmp_path):
-    with embedded(tmp_path, api_key=None, retention_days=1e-6, requests_per_second=30) as service:
+    with embedded(tmp_path, api_key=None, retention_days=1e-6, requests_per_second=5) as service:
         key_file = service.data_dir / "api-key"
         assert str(key_file) in service.logs()
-        assert stat.S_IMODE(key_file.stat().st_mode) == 0o600
+        for private in (key_file, service.data_dir / "records.db", service.data_dir / "records.db-wal"):
+            assert stat.S_IMODE(private.stat().st_mode) == 0o600
         service.key = key_file.read_text().strip()
         assert "Cannot listen" in service.run("serve", "--port", service.port).stderr
 
@@ -30,7 +31,7 @@ def test_a_first_start_makes_a_private_key_and_ctrl_c_stops_everything(tmp_path)
         eventually(lambda: service.fetch("/v1/datasets")["items"] == [], pause=0.2)  # retention took it
         replies = (service.get("/v1/datasets") for _ in range(100_000))
         refusal = next(reply for reply in replies if not reply.ok)
-        assert "30 requests a second" in problem(refusal, 429)
+        assert "5 requests a second" in problem(refusal, 429)
         assert refusal.headers["Retry-After"]
 
         family = service.server.descendants()

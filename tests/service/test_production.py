@@ -70,6 +70,11 @@ def test_deleting_removes_the_objects_from_the_bucket(cluster, servers):
     assert not any(map(servers.s3.keys, folders))
 
 
+def test_a_missing_bucket_shows_in_readiness(servers, tmp_path):
+    with servers.installation(tmp_path, storage_url="s3://absent/prefix") as service:
+        assert service.start_apart(workers=0).get("/readyz").json()["checks"]["storage"] is False
+
+
 def test_a_job_is_accepted_while_the_broker_is_down(cluster, servers):
     servers.redis.kill()
     checks = cluster.get("/readyz").json()["checks"]

@@ -1,4 +1,6 @@
 import socket
+import ssl
+import subprocess
 import threading
 import time
 
@@ -10,6 +12,7 @@ from orienteer.jobs.deliveries import Parcel
 from orienteer.jobs.settings import settings
 from orienteer.worker.webhooks import send
 from tests.support.receiver import Receiver
+from tests.support.servers import program
 from tests.support.waiting import eventually
 
 
@@ -111,6 +114,24 @@ def test_an_allowed_host_is_reached_at_the_address_that_was_checked(configure, n
     names["hooks.test"] = ["127.0.0.1"]  # a second look-up would fail
     assert send_to(receiver, "hooks.test") == (204, None)
     assert receiver.attempts[0]["host"] == f"hooks.test:{receiver.server_port}"
+
+
+def test_https_checks_the_certificate_against_the_name(configure, names, monkeypatch, tmp_path):
+    configure(webhook_allow="127.0.0.1")
+    names |= {"hooks.test": ["127.0.0.1"] * 2, "other.test": ["127.0.0.1"]}
+    request = "req -x509 -newkey rsa:2048 -nodes -keyout key -out certificate -subj /CN=hooks.test"
+    request += " -addext subjectAltName=DNS:hooks.test"
+    subprocess.run([program("openssl"), *request.split()], cwd=tmp_path, check=True, capture_output=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(tmp_path / "certificate", tmp_path / "key")
+    receiver = Receiver()
+    receiver.socket = context.wrap_socket(receiver.socket, server_side=True)
+    receiver.url = receiver.url.replace("http:", "https:")
+    with receiver:
+        assert "secure connection" in send_to(receiver, "hooks.test")[1]
+        monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "certificate"))
+        assert "secure connection" in send_to(receiver, "other.test")[1]
+        assert send_to(receiver, "hooks.test") == (204, None)
 
 
 def test_a_redirect_is_not_followed(configure, names, receiver):

@@ -19,6 +19,7 @@ from gunicorn.workers.gthread import ThreadWorker
 
 from orienteer.api.app import create_app
 from orienteer.jobs import health, offload, waiting
+from orienteer.jobs.sandbox import end_with_parent
 
 THREADS = 1000  # more than all the seats for slow requests together
 SILENCE_SECONDS = 30
@@ -87,6 +88,7 @@ class _Logger(Logger):
 
 class _Worker(ThreadWorker):
     def run(self) -> None:
+        end_with_parent()  # the supervisor: if that is killed, its port is free at once
         offload.start(OFFLOADED)
         try:
             super().run()

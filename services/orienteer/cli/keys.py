@@ -4,6 +4,7 @@ import click
 
 from orienteer.cli.operations import data_dir_option, installation
 from orienteer.cli.terminal import print_json, print_table, remark
+from orienteer.jobs.settings import settings
 
 
 @click.group()
@@ -21,7 +22,8 @@ def create(tenant: str, name: str) -> None:
 
     with installation():
         key = stored.create(tenant, name)
-    remark(f"This is the key {key['id']} of the tenant {tenant}. It cannot be shown again.")
+    place = "the database" if settings().database_url else settings().folder()
+    remark(f"Added {key['id']} for the tenant {tenant} to {place}. The key cannot be shown again.")
     click.echo(key["key"])
 
 

@@ -3,8 +3,10 @@
 They are forked from this process once it has loaded the code and the kernels, so each starts at once.
 """
 
+import gc
 import logging
 import multiprocessing
+import os
 import signal
 import time
 from collections.abc import Callable
@@ -25,25 +27,26 @@ class Supervisor:
         self._running: dict[str, tuple[Any, Callable[[], None], float]] = {}
 
     def __enter__(self) -> "Supervisor":
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
-        signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job inherits "ignore"
+        _on_signals(self._leave)
         return self
 
-    def __exit__(self, error_type: type[BaseException] | None, *_: object) -> bool:
+    def __exit__(self, *_: object) -> None:
+        _on_signals(signal.SIG_DFL)  # a second signal ends this process now, and the others with it
         processes = [process for process, *_ in self._running.values()]
-        try:
-            for process in processes:
-                process.terminate()
-            deadline = time.monotonic() + STOP_SECONDS
-            for process in processes:
-                process.join(max(deadline - time.monotonic(), 0))
-        except KeyboardInterrupt:
-            pass  # a second signal means "now"
         for process in processes:
+            process.terminate()
+        deadline = time.monotonic() + STOP_SECONDS
+        for process in processes:
+            process.join(max(deadline - time.monotonic(), 0))
             process.kill()
-        return error_type is KeyboardInterrupt
+
+    def _leave(self, *_: object) -> None:
+        # An exception raised here could land in one of the compiler's callbacks, which swallow them.
+        self.__exit__()
+        os._exit(0)
 
     def start(self, name: str, function: Callable[[], None]) -> None:
+        gc.freeze()  # the child's collector then never pauses to walk, and so copy, all that is loaded
         process = multiprocessing.get_context("fork").Process(target=_run, args=(name, function), name=name)
         process.start()
         self._running[name] = process, function, time.monotonic()
@@ -60,9 +63,13 @@ class Supervisor:
                     self.start(name, function)
 
 
+def _on_signals(handler: Any) -> None:
+    signal.signal(signal.SIGTERM, handler)
+    signal.signal(signal.SIGINT, handler)
+
+
 def _run(name: str, function: Callable[[], None]) -> None:
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    _on_signals(signal.SIG_DFL)
     end_with_parent()
     with logs.about(process=name):
         try:

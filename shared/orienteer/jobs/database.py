@@ -3,7 +3,7 @@
 import fcntl
 import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -22,8 +22,10 @@ def engine() -> sql.Engine:
         url = sql.make_url(settings().database_url or f"sqlite:///{settings().folder() / 'records.db'}")
     except (sql.exc.ArgumentError, ValueError):
         raise InputError("ORIENTEER_DATABASE_URL is not a URL.") from None
-    options: dict[str, Any] = {"hide_parameters": True, "pool_size": 8, "max_overflow": 4}
+    options: dict[str, Any] = {"hide_parameters": True, "pool_size": 6, "max_overflow": 0}
     if url.get_backend_name() == "sqlite" and url.database:
+        with suppress(FileExistsError):  # it will hold tokens and secrets
+            Path(url.database).touch(mode=0o600, exist_ok=False)
         made = sql.create_engine(url, connect_args={"timeout": 30}, **options)
         sql.event.listen(made, "connect", _configure_sqlite)
     elif url.get_backend_name() in ("postgres", "postgresql"):
@@ -35,7 +37,8 @@ def engine() -> sql.Engine:
         sql.event.listen(made, "connect", _configure_postgresql)
     else:
         raise InputError("ORIENTEER_DATABASE_URL must be postgresql://HOST/NAME or sqlite:///FILE.")
-    os.register_at_fork(after_in_child=lambda: made.dispose(close=False))
+    # No connection may cross a fork: a child would think that it held SQLite's locks.
+    os.register_at_fork(before=made.dispose)
     return made
 
 

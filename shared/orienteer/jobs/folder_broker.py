@@ -18,15 +18,15 @@ from kombu.utils.json import dumps, loads
 class Channel(filesystem.Channel):
     supports_fanout = False  # which also leaves out the shared table of bindings
 
-    def _put(self, queue: str, payload: Any, **_: Any) -> None:
+    def _put(self, queue: str, message: Any, **_: Any) -> None:
         unfinished = Path(self.data_folder_out, f"{time.time_ns()}_{uuid.uuid4().hex}")
         try:
-            unfinished.write_text(dumps(payload))
+            unfinished.write_text(dumps(message))
             unfinished.rename(f"{unfinished}.{queue}.msg")
         finally:
             unfinished.unlink(missing_ok=True)
 
-    def _get(self, queue: str) -> Any:
+    def _get(self, queue: str, timeout: float | None = None) -> Any:
         for name in sorted(os.listdir(self.data_folder_in)):  # noqa: PTH208
             if name.endswith(f".{queue}.msg"):
                 message = Path(self.data_folder_in, name)

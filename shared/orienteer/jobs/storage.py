@@ -12,6 +12,7 @@ from typing import Any, BinaryIO
 
 import fsspec
 import numpy as np
+from fsspec.implementations.local import LocalFileSystem
 
 from orienteer.errors import InputError
 from orienteer.jobs.errors import NotFound, ServiceError, outage
@@ -52,14 +53,14 @@ def write_draft(path: str, draft: Draft) -> None:
 
 
 def read_draft(path: str) -> Draft:
-    with _located(path) as (files, location):
+    with _located(path) as (files, location), _expected(path):
         return dict(np.load(io.BytesIO(files.cat_file(location))))
 
 
 @contextmanager
 def new_file(path: str) -> Iterator[BinaryIO]:
     with _located(path) as (files, location):
-        local = getattr(files, "local_file", False)
+        local = isinstance(files, LocalFileSystem)
         if local:
             files.makedirs(location.rpartition("/")[0], exist_ok=True)
         with files.open(location, "wb") as file:
@@ -71,7 +72,7 @@ def new_file(path: str) -> Iterator[BinaryIO]:
 
 @contextmanager
 def stored_file(path: str) -> Iterator[BinaryIO]:
-    with _located(path) as (files, location), files.open(location, "rb") as file:
+    with _located(path) as (files, location), _expected(path), files.open(location, "rb") as file:
         yield file
 
 
@@ -82,8 +83,24 @@ def remove(folder: str) -> None:
 
 def check() -> None:
     """Raise unless the storage answers."""
-    with _located("datasets/none/table") as (files, location), suppress(FileNotFoundError):
-        files.cat_file(location)
+    with _located("") as (files, root):
+        if isinstance(files, LocalFileSystem):
+            files.makedirs(root, exist_ok=True)
+        else:
+            files.info(root.partition("/")[0], refresh=True)  # the bucket
+
+
+def import_driver() -> None:
+    """Spare every process that is forked later the import."""
+    fsspec.get_filesystem_class(fsspec.utils.get_protocol(settings().storage_url))
+
+
+@contextmanager
+def _expected(path: str) -> Iterator[None]:
+    try:
+        yield
+    except FileNotFoundError as error:
+        raise NotFound(f"The file {path} is missing from the storage.") from error
 
 
 @contextmanager
@@ -92,8 +109,6 @@ def _located(path: str) -> Iterator[tuple[Any, str]]:
         url = settings().storage_url or str(settings().folder("storage"))
         files, root = fsspec.url_to_fs(url, use_listings_cache=False)
         yield files, f"{root.rstrip('/')}/{path}"
-    except FileNotFoundError as error:
-        raise NotFound(f"The file {path} is missing from the storage.") from error
     except (InputError, ServiceError, MemoryError):
         raise
     except Exception as error:  # each kind of storage has its own family of errors

@@ -22,7 +22,7 @@ _latest_study: dict[str, learning.Study] = {}
 class QuestioningSchema(Schema):
     max = fields.Integer(load_default=10, validate=validate.Range(0, 1000), **about("Questions in all."))
     open = fields.Integer(load_default=1, validate=validate.Range(1, 100), **about("Questions open at once."))
-    threshold = fields.Float(validate=validate.Range(0.5, 1), **about("The job's `threshold` option."))
+    threshold = fields.Float(validate=validate.Range(0, 1), **about("The job's `threshold` option."))
     deadline = fields.Float(
         load_default=None,
         validate=validate.Range(0, 366 * 86400, min_inclusive=False),

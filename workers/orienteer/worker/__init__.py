@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from orienteer import learning, partitions
+from orienteer.jobs import storage
 from orienteer.worker import phases, sweeper, webhooks
 
 
@@ -11,6 +12,7 @@ def warm_up() -> None:
     """Compile or load every kernel, so that no job has to."""
     learning.warm_up()
     partitions.warm_up()
+    storage.import_driver()
 
 
 def processes(name: str, concurrency: int) -> dict[str, Callable[[], None]]:
