@@ -9,7 +9,7 @@ median_seconds <- function(call, times) {
   }))
 }
 set.seed(0)
-estimate <- function() salso::salso(draws, loss = salso::VI())
+estimate <- function() suppressWarnings(salso::salso(draws, loss = salso::VI()))
 cat(jsonlite::toJSON(auto_unbox = TRUE, digits = NA, list(
   many = median_seconds(function() salso::VI(draws, draws[1, ]), 15),
   estimate = median_seconds(estimate, 3),

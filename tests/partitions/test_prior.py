@@ -97,6 +97,14 @@ def test_sampling_finds_the_exact_normaliser_of_sixty_items():
     assert abs(found["log_probability"] + math.log(totals[n])) < 5 * found["log_standard_error"] < 3
 
 
+def test_psi_is_found_where_the_prior_jumps_from_a_swarm_of_small_blocks_to_the_base():
+    # Past the jump, all that is left is for one of the 300 items to stray, which parts 99 pairs.
+    prior = CenteredPrior(np.arange(300) // 100, "binder", UNIFORM)
+    psi = prior.solve_psi(within=0, probability=0.9)["psi"]
+    assert psi == pytest.approx(math.log(300 * 9) / 99, rel=0.15)
+    assert prior.draws(psi, 100).count(prior.base) > 70
+
+
 @pytest.mark.parametrize(
     ("call", "field"),
     [

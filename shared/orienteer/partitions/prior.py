@@ -16,7 +16,7 @@ from orienteer.partitions.counting import MAX_ENUMERATED, require_enumerable
 from orienteer.partitions.metrics import INCREMENTAL_METRICS, METRICS, Floats, label_distances
 from orienteer.partitions.neighbourhoods import TOLERANCE, Neighbourhoods, for_every_partition
 from orienteer.partitions.notation import Labels, Partition, Written, aligned, canonical, partition
-from orienteer.partitions.tempering import CHAINS, prior_chain, proposals_for, sampled_masses
+from orienteer.partitions.tempering import CHAINS, overlap, prior_chain, proposals_for, sampled_masses
 from orienteer.tables.names import require_known
 from orienteer.threads import parallel_map
 
@@ -146,15 +146,24 @@ class CenteredPrior:
                 np.random.default_rng(self.seed).choice(len(weights), count, p=weights / weights.sum())
             )
 
-        proposals = proposals_for(self._labels)
+        return [Partition(self.base.items, labels) for labels in self._sampled_draws(psi, count)]
+
+    def _sampled_draws(self, psi: float, count: int) -> Labels:
+        proposals, each = proposals_for(self._labels), max(20, -(-count // CHAINS))
 
         def run(index: int) -> Labels:
             chain = prior_chain(self._labels, self.baseline, self.metric, psi, self.seed, index)
             chain.run(1, sweeps=500, proposals=proposals)
-            return chain.run(-(-count // CHAINS), sweeps=10, proposals=proposals)
+            return chain.run(each, sweeps=10, proposals=proposals)
 
-        interleaved = np.stack(parallel_map(run, range(CHAINS)), axis=1).reshape(-1, len(self._labels))
-        return [Partition(self.base.items, labels) for labels in interleaved[:count]]
+        runs = parallel_map(run, range(CHAINS))
+        away = [label_distances(self._labels, labels, self.metric) for labels in runs]
+        if not overlap(np.concatenate(away[0::2]), np.concatenate(away[1::2])):
+            # One kind of start is stuck where the prior has little mass. The distribution says which.
+            mean = self.distribution(psi)["mean"]
+            side = min((0, 1), key=lambda side: abs(np.mean(away[side::2]) - mean))
+            runs = runs[side::2] + parallel_map(run, range(CHAINS + side, 2 * CHAINS, 2))
+        return np.stack(runs, axis=1).reshape(-1, len(self._labels))[:count]
 
     @cached_property
     def _enumeration(self) -> tuple[Neighbourhoods, Floats]:
@@ -181,8 +190,12 @@ class CenteredPrior:
         return weights / weights.sum(axis=1, keepdims=True)
 
     def _mean_and_error(self, estimates: Floats) -> tuple[Floats, Floats]:
-        spread = estimates.std(axis=0, ddof=0 if self.exact else 1)
-        return estimates.mean(axis=0), spread / math.sqrt(len(estimates))
+        """Climbs up and down alternate, and may err in opposite ways that averaging does not shrink."""
+        if self.exact:
+            return estimates[0], np.zeros_like(estimates[0])
+        scatter = estimates.std(axis=0, ddof=1) / math.sqrt(len(estimates))
+        gap = np.abs(estimates[0::2].mean(axis=0) - estimates[1::2].mean(axis=0)) / 2
+        return estimates.mean(axis=0), np.maximum(scatter, gap)
 
 
 def _check_psi(psi: float) -> None:

@@ -12,12 +12,13 @@ from orienteer.partitions.chain import Chain, centered_weights
 from orienteer.partitions.likelihood import blank_rows
 from orienteer.partitions.metrics import Floats, label_distances
 from orienteer.partitions.moves import UNPLACED
-from orienteer.partitions.neighbourhoods import grouped
+from orienteer.partitions.neighbourhoods import TOLERANCE, grouped
 from orienteer.partitions.notation import Labels
 from orienteer.threads import parallel_map
 
 CHAINS = 4
 _PLACEMENTS_A_RUNG = 10_000
+_MOST_TRIES = 5
 
 
 def prior_chain(base: Labels, baseline: Baseline, metric: str, psi: float, seed: int, index: int) -> Chain:
@@ -32,6 +33,11 @@ def proposals_for(base: Labels) -> int:
     return 3 + int(base.max()) // 4
 
 
+def overlap(some: Floats, others: Floats) -> bool:
+    """Whether two runs' distances have any of their range in common."""
+    return bool(max(some.min(), others.min()) <= min(some.max(), others.max()) + TOLERANCE)
+
+
 def sampled_masses(base: Labels, baseline: Baseline, metric: str, seed: int) -> tuple[Floats, Floats]:
     """The distances met, and each climb's estimate of the baseline's log probability of each."""
     sweeps = int(np.clip(_PLACEMENTS_A_RUNG // len(base), 30, 500))
@@ -44,7 +50,13 @@ def sampled_masses(base: Labels, baseline: Baseline, metric: str, seed: int) -> 
 
         def rung(psi: float) -> Floats:
             chain.weights = centered_weights(baseline, base, psi, metric, len(base))
-            return label_distances(base, chain.run(sweeps + 10, proposals=proposals_for(base))[10:], metric)
+            for _ in range(_MOST_TRIES):  # draws made during a jump belong to neither side
+                met = label_distances(
+                    base, chain.run(sweeps + 10, proposals=proposals_for(base))[10:], metric
+                )
+                if overlap(met[:1], met[sweeps // 3 :]):
+                    break
+            return met
 
         ladder, up = [0.0], [rung(0)]
         while np.mean(up[-1] == 0) < 0.8:
@@ -78,7 +90,10 @@ def _reweighted(ladder: Floats, distances: Floats, log_base: float) -> tuple[Flo
     doubt = np.cumsum((steps[:, 0] * np.diff(distances.mean(axis=1))) ** 2 + 1)
     log_normalisers[1:] += (top - log_normalisers[-1]) * doubt / doubt[-1:]
     met, counts = np.unique(distances, return_counts=True)
-    log_chances = _log_sum(-np.outer(ladder, met) - log_normalisers[:, None], 0)
+    # A rung may have been stuck on one side of a jump, so it counts only near the distances that it met.
+    low, high = distances.min(axis=1, keepdims=True), distances.max(axis=1, keepdims=True)
+    near = (met >= low - 2 * (high - low) - TOLERANCE) & (met <= high + 2 * (high - low) + TOLERANCE)
+    log_chances = _log_sum(np.where(near, -np.outer(ladder, met) - log_normalisers[:, None], -np.inf), 0)
     log_weights = np.log(counts) - log_chances
     return met, log_weights - _log_sum(log_weights, 0)
 
