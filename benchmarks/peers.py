@@ -33,7 +33,7 @@ class Peer:
         return " ".join(filter(None, [self.package, self.learner, score, use]))
 
     def arcs(self, frame: pd.DataFrame, statements: list[dict]) -> list[Arc] | None:
-        """The learned arcs, or None if R ran out of memory or time. Kept on disk, as the peers take minutes."""
+        """The learned arcs, or None if R ran out of memory or time. Kept on disk: the peers take minutes."""
         statements = [] if self.use == "afterwards" else statements
         content = pd.util.hash_pandas_object(frame).to_numpy().tobytes()
         key = hashlib.sha256(content + repr((self, list(frame), statements)).encode()).hexdigest()[:24]

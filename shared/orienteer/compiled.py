@@ -34,7 +34,7 @@ def bare_kernel(function: Function) -> Function:
 
 
 def inlined_kernel(function: Function) -> Function:
-    """A bare kernel that is copied into its callers, which spares passing its arrays and compiling it alone."""
+    """A bare kernel that is copied into its callers, so its arrays are not passed."""
     return _compile(function, _nrt=False, inline="always")
 
 
@@ -43,9 +43,14 @@ def summing_kernel(function: Function) -> Function:
     return _compile(function, _nrt=False, fastmath={"reassoc"})
 
 
-@intrinsic
+def native(generator: Callable[..., Any]) -> Callable[..., Any]:
+    """A function for kernels to call that is written in LLVM's instructions."""
+    return intrinsic(generator)
+
+
+@native
 def reference(typing_context: Any, value: Any) -> Any:
-    """A pointer to a record, good until the kernel returns. `pointer[0]` is the record, and it is one argument."""
+    """A pointer to a record, good until the kernel returns: one argument in place of hundreds."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return cgutils.alloca_once_value(builder, context.get_value_as_data(builder, value, arguments[0]))
@@ -54,13 +59,19 @@ def reference(typing_context: Any, value: Any) -> Any:
 
 
 def _compile(function: Function, **options: Any) -> Function:
-    default = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(_cache_folder() / _fingerprint(function))
+    config: Any = numba.config
+    default, config.CACHE_DIR = config.CACHE_DIR, str(_cache_folder() / _fingerprint(function))
     try:
-        options |= {"nogil": True, "cache": True, "no_cfunc_wrapper": True}
-        return cast(Function, numba.njit(function, error_model="numpy", **options))
+        options |= {"nogil": True, "cache": True, "no_cfunc_wrapper": True, "error_model": "numpy"}
+        dispatcher: Any = numba.njit(function, **options)
     finally:
-        numba.config.CACHE_DIR = default
+        config.CACHE_DIR = default
+    # Numba would compile a callee once more for every constant that a caller passes.
+    resolve = dispatcher.get_call_template
+    dispatcher.get_call_template = lambda kinds, named: resolve(
+        tuple(map(numba.types.unliteral, kinds)), named
+    )
+    return cast(Function, dispatcher)
 
 
 class _Notice(event.Listener):

@@ -18,7 +18,8 @@ Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
 Signal = NDArray[np.float64]
-"""How a running kernel and its caller talk: it writes its share done at DONE, and returns once STOP is set."""
+"""How a running kernel and its caller talk: it writes its share done at DONE, and returns once STOP is set.
+"""
 DONE, STOP = 0, 1
 
 

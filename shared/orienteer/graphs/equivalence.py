@@ -8,7 +8,7 @@ from orienteer.graphs.marks import DEFINITIVE, LINE, NONE, Graph, Mask, adjacent
 
 @kernel
 def pattern(dag: Mask) -> Graph:
-    """The DAG's skeleton with only its unshielded colliders directed. Meek's rules complete it to the class."""
+    """The DAG's skeleton with only its unshielded colliders directed. Meek's rules make it the class."""
     size = len(dag)
     graph, parents = np.zeros((size, size), np.uint8), np.empty(size, np.int64)
     for child in range(size):

@@ -1,7 +1,7 @@
 """A partially directed graph is a square matrix of marks.
 
-`graph[a, b]` is the mark of the way from a to b. An undirected edge has LINE both ways. An arc has TEMPORARY or
-DEFINITIVE along it and NONE against it. Only while colliders are being oriented may a pair hold two arcs.
+`graph[a, b]` is the mark of the way from a to b. An undirected edge has LINE both ways. An arc has TEMPORARY
+or DEFINITIVE along it and NONE against it. Only while colliders are being oriented may a pair hold two arcs.
 """
 
 import numpy as np

@@ -1,8 +1,8 @@
 """Meek's four rules (1995), adapted to temporary arcs as in Gonzales, Journe and Mabrouk (2022).
 
 The rules orient an edge whose other direction would make a cycle or a new collider. They may also reverse a
-temporary arc. Taken literally that loops for ever, so here only definitive premises reverse an arc, a result is
-definitive only if all its premises are, a pair with two arcs is no premise, and no step closes a cycle.
+temporary arc. Taken literally that loops for ever, so here only definitive premises reverse an arc, a result
+is definitive only if all its premises are, a pair with two arcs is no premise, and no step closes a cycle.
 """
 
 import numpy as np

@@ -7,7 +7,8 @@ from collections.abc import Iterable, Mapping
 from orienteer.learning.knowledge import Claim
 
 Trust = Mapping[str | None, float]
-"""For an expert's name, the share of their statements' log odds that counts. It is 1 for anyone not listed."""
+"""For an expert's name, the share of their statements' log odds that counts. It is 1 for anyone not listed.
+"""
 
 Beliefs = dict[tuple[int, int], float]
 """For an arc, the log odds of its direction against the opposite one. Only the likelier arc is listed."""

@@ -1,7 +1,7 @@
 """Fills missing cells by stochastic EM: learn a network, draw the cells from it, and repeat.
 
-A drawn cell depends on its neighbours only as far as the network says, so it adds no dependence of its own, as a
-"missing" category or a mean would. No row is dropped. This assumes that cells are missing at random.
+A drawn cell depends on its neighbours only as far as the network says, so it adds no dependence of its own,
+as a "missing" category or a mean would. No row is dropped. This assumes that cells are missing at random.
 """
 
 from collections.abc import Callable, Sequence
@@ -20,7 +20,8 @@ from orienteer.tables import MISSING, Column
 Cells = NDArray[Any]
 Rows = NDArray[np.intp]
 Density = Callable[[Rows, int, Cells], Floats]
-"""A family's log density in some rows, for each of several values (the first axis) of one of its variables."""
+"""A family's log density in some rows, for each of several values (the first axis) of one of its variables.
+"""
 
 ROUNDS, SWEEPS = 5, 3
 PROPOSALS = 8

@@ -90,7 +90,8 @@ def conclude(
     open_pairs: Sequence[Sequence[str]] = (),
     progress: Progress = unwatched,
 ) -> Conclusion:
-    """The result given these answers, and up to `ask` questions that do not depend on each other or on open ones."""
+    """The result given these answers, and up to `ask` questions that do not depend on each other or on open
+    ones."""
     answered = study.knowledge.with_answers(load_answers(answers, study.names))
     method = _METHODS[study.options.method]
     finding = method.find(_completed(study, draft), draft, answered, progress)

@@ -1,4 +1,4 @@
-"""The JSON that learning takes and gives. The library, the command line and the API all check it with these."""
+"""The JSON that learning takes and gives, as the library, the command line and the API all check it."""
 
 from typing import Any
 

@@ -1,8 +1,8 @@
 """The score that the search climbs: how much better a variable is predicted with its parents than without.
 
 A family of categories gets its marginal likelihood (`dirichlet`). A number gets the BIC of the better of two
-regressions: a sum in which each parent may bend, or a line for each combination of categories (`interactions`). A
-category with numeric parents gets the BIC of regressing its indicators on them.
+regressions: a sum in which each parent may bend, or a line for each combination of categories
+(`interactions`). A category with numeric parents gets the BIC of regressing its indicators on them.
 """
 
 import math
@@ -46,24 +46,25 @@ def score_with(
     table = table_gain(data, scratch, priors, child, extra)
     if not numbers:
         return table
-    # The table may see more in the categories than the regression does; counting that would reward false parents.
+    # Counting what the table sees in the categories beyond the regression would reward false parents.
     _, gain, from_categories = _regress(data, scratch, child, parents)
     return gain + min(0.0, table - from_categories)
 
 
 @bare_kernel
 def close_score(data: Observations, scratch: Scratch, child: int, parents: Nodes) -> float:
-    """The gain of a family with numbers, from a look at each row. `score_with` chooses parents; this compares orders.
+    """The gain of a family with numbers, from a look at each row. `score_with` chooses parents; this compares
+    orders.
 
-    It is a true likelihood, which regressing indicators is not, and it lets noise be other than Gaussian. That is
-    what tells a cause from its effect.
+    It is a true likelihood, which regressing indicators is not, and it lets noise be other than Gaussian.
+    That is what tells a cause from its effect.
     """
     features, fit = data.features, scratch.fit
     if not data.categories.states[child]:
         size, gain, _ = _regress(data, scratch, child, parents)
         gain += data.rows * negentropy(features, fit, size, child)
         return max(gain, interaction_gain(data, scratch, child, parents))
-    size = own = include(features, fit, np.int64(0), features.first[child], features.plain[child])
+    size = own = include(features, fit, 0, features.first[child], features.plain[child])
     price = 0.0
     for parent in parents:
         size = include(features, fit, size, features.first[parent], features.plain[parent])
@@ -83,7 +84,7 @@ def _regress(data: Observations, scratch: Scratch, child: int, parents: Nodes) -
         )  # the BIC fails as features near the rows in number
         return data.rows * (information(features, fit, size, child) - start) - price * size - crowding
 
-    size = np.int64(0)
+    size = 0
     for parent in parents:
         if states[parent]:
             size = include(features, fit, size, features.first[parent], features.plain[parent])

@@ -6,10 +6,9 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from orienteer.compiled import bare_kernel
+from orienteer.compiled import bare_kernel, native
 
 Words = NDArray[np.uint64]
 
@@ -32,7 +31,7 @@ def set_bits(codes: NDArray[np.uint8], bitsets: Words) -> None:
         bitsets[codes[row], row >> 6] |= np.uint64(1) << np.uint64(row & 63)
 
 
-@intrinsic
+@native
 def count_common(typing_context: Any, first: Any, second: Any) -> Any:
     """How many rows are in both bitsets. LLVM lowers the vector to the widest instructions the CPU has."""
 
@@ -56,7 +55,7 @@ def count_common(typing_context: Any, first: Any, second: Any) -> Any:
     return types.int64(first, second), generate
 
 
-@intrinsic
+@native
 def lowest_bit(typing_context: Any, word: Any) -> Any:
     """The position of the lowest set bit of a word that is not zero."""
 

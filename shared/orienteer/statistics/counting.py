@@ -1,8 +1,8 @@
 """Contingency tables that hold only the cells that occur, so their size never exceeds the number of rows.
 
-`stratify` splits the rows into cells by some variables; `tally` then crosses those cells with one more variable,
-and can be repeated for many. While cells are few, each is a bitset and counting is AND and popcount. Past that,
-each row holds the number of its cell and counting is one pass over the rows.
+`stratify` splits the rows into cells by some variables; `tally` then crosses those cells with one more
+variable, and can be repeated for many. While cells are few, each is a bitset and counting is AND and
+popcount. Past that, each row holds the number of its cell and counting is one pass over the rows.
 """
 
 from typing import NamedTuple
@@ -36,7 +36,8 @@ class Strata(NamedTuple):
     """One thread's scratch space for counting."""
 
     cells: NDArray[np.uint32]
-    """For each cell: the GROUP (cell) it was split from, the STATE of the variable that split it, its SIZE."""
+    """For each cell: the GROUP (cell) it was split from, the STATE of the variable that split it, its SIZE.
+    """
     entries: NDArray[np.uint32]
     """The same for the last tally, whose groups are the cells."""
     groups: NDArray[np.uint32]
@@ -64,7 +65,8 @@ def new_strata(data: Categories) -> Strata:
     cells, entries, groups = np.empty((3, rows + 1, 3), np.uint32)
     table = np.zeros(rows * max(1, data.states.max()), np.uint32)
     bits = empty_bitsets(2 * MAX_BITSET_CELLS, rows)
-    return Strata(cells, entries, groups, bits, np.empty(rows, np.uint32), table, np.zeros(16, np.int64))
+    cell_of_row = np.empty(64 * bits.shape[1], np.uint32)  # the first cell also holds the padding
+    return Strata(cells, entries, groups, bits, cell_of_row, table, np.zeros(16, np.int64))
 
 
 @bare_kernel
@@ -86,7 +88,7 @@ def tally(data: Categories, strata: Strata, variable: int) -> int:
     cells, states = strata.status[CELLS], max(data.states[variable], 1)
     if states == 1:
         for cell in range(cells):
-            _record(strata.entries, cell, cell, np.int64(0), np.int64(strata.cells[cell, SIZE]))
+            _record(strata.entries, cell, cell, 0, int(strata.cells[cell, SIZE]))
         return cells
     if strata.status[AS_BITS] and cells * (states - 1) <= MAX_BITSET_COUNTS:
         return _tally_bits(data, strata, variable)
@@ -97,12 +99,12 @@ def tally(data: Categories, strata: Strata, variable: int) -> int:
     if cells * states <= len(codes):
         for cell in range(cells):
             for state in range(states):
-                found = _record(entries, found, cell, state, np.int64(table[cell * states + state]))
+                found = _record(entries, found, cell, state, int(table[cell * states + state]))
                 table[cell * states + state] = 0
     else:  # the table is mostly empty, and the rows say where to look
         for row in range(len(codes)):
-            cell, state = np.int64(strata.cell_of_row[row]), np.int64(codes[row])
-            found = _record(entries, found, cell, state, np.int64(table[cell * states + state]))
+            cell, state = int(strata.cell_of_row[row]), int(codes[row])
+            found = _record(entries, found, cell, state, int(table[cell * states + state]))
             table[cell * states + state] = 0
     return found
 
@@ -133,7 +135,7 @@ def _record(entries: NDArray[np.uint32], found: int, cell: int, state: int, coun
 def _tally_bits(data: Categories, strata: Strata, variable: int) -> int:
     first, last_state, found = data.first[variable], data.states[variable] - 1, 0
     for cell in range(strata.status[CELLS]):
-        rows, remaining = strata.bits[strata.status[HALF] + cell], np.int64(strata.cells[cell, SIZE])
+        rows, remaining = strata.bits[strata.status[HALF] + cell], int(strata.cells[cell, SIZE])
         for state in range(last_state):
             count = count_common(rows, data.bits[first + state])
             found = _record(strata.entries, found, cell, state, count)

@@ -1,7 +1,7 @@
 """The marginal likelihood of a table of counts under a mixture of Dirichlet priors.
 
-The priors range from "each row of the table is nearly certain" to "each row is close to the variable's overall
-shares". So a family is judged by the prior that suits it, and pays only for the rows that occur.
+The priors range from "each row of the table is nearly certain" to "each row is close to the variable's
+overall shares". So a family is judged by the prior that suits it, and pays only for the rows that occur.
 """
 
 import math
@@ -36,7 +36,8 @@ UNIT = 2.0**20
 
 
 class Priors(NamedTuple):
-    """Each is indexed by prior and then by slot. The slots are every state, and then each variable's whole row."""
+    """Each is indexed by prior and then by slot. The slots are every state, and then each variable's whole
+    row."""
 
     counts: Floats
     offsets: Floats
@@ -117,7 +118,7 @@ def _fill_priors(data: Observations, scratch: Scratch, priors: Priors, even: Flo
         for prior in range(len(even)):
             _tabulate(priors, prior, row, -UNIT)
         stratify(categories, scratch.strata, categories.first[:0], variable)
-        priors.alone[variable] = table_gain(data, scratch, priors, variable, np.int64(NO_VARIABLE))
+        priors.alone[variable] = table_gain(data, scratch, priors, variable, NO_VARIABLE)
 
 
 @bare_kernel

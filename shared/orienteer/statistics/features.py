@@ -1,4 +1,4 @@
-"""Columns as regression features, and their Gram matrix, from which any regression follows without the rows."""
+"""Columns as regression features, and their Gram matrix, from which any regression follows."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -21,7 +21,8 @@ class Features(NamedTuple):
     gram: Floats
     """Correlations between the features."""
     first: NDArray[np.int64]
-    """Where each variable's features start. A number has itself and then its curves; a category, indicators."""
+    """Where each variable's features start. A number has itself and then its curves; a category, indicators.
+    """
     plain: NDArray[np.int64]
     """How many of each variable's features are not curves."""
     sample: NDArray[np.float32]
@@ -50,9 +51,9 @@ def features_of(columns: Sequence[Column], rows: int) -> Features:
     covariance = products / rows - np.outer(means, means)
     scales = np.sqrt(np.maximum(covariance.diagonal(), 1e-12))
     sample = block if stride == 1 and step >= rows else expand(slice(None, None, stride))
-    sample = ((sample - means[:, None]) / scales[:, None]).astype(np.float32)
+    standard = ((sample - means[:, None]) / scales[:, None]).astype(np.float32)
     plain = np.array([expansion.plain for expansion in expansions])
-    return Features(covariance / np.outer(scales, scales), first, plain, sample)
+    return Features(covariance / np.outer(scales, scales), first, plain, standard)
 
 
 class Expansion:

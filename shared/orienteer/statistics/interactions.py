@@ -1,4 +1,5 @@
-"""A separate regression for each combination of a number's categorical parents: the conditional Gaussian model."""
+"""A separate regression for each combination of a number's categorical parents: the conditional Gaussian
+model."""
 
 import math
 
@@ -25,7 +26,7 @@ def interaction_gain(data: Observations, scratch: Scratch, child: int, parents: 
     if numbers == len(parents) or len(parents) == 1:
         return -math.inf
     fit.chosen[numbers] = features.first[child]
-    stratify(data.categories, strata, parents, np.int64(NO_VARIABLE))
+    stratify(data.categories, strata, parents, NO_VARIABLE)
     cells, side, rows = strata.status[CELLS], numbers + 2, features.sample.shape[1]
     if cells * (side - 1) * ROWS_PER_SLOPE > rows or cells * side * side > len(fit.moments):
         return -math.inf

@@ -14,13 +14,17 @@ NATS_PER_DEGREE = 10.0
 
 
 def temperature_for(data: Observations, parents: NDArray[np.bool_]) -> float:
-    """What to divide log scores by, as in a coarsened posterior (Miller and Dunson, 2019). It is 1 for a good fit.
+    """What to divide log scores by, as in a coarsened posterior (Miller and Dunson, 2019). It is 1 for a good
+    fit.
 
-    The regressions take the noise to be the same whatever the parents are. Misfit is the evidence, in nats, that its
-    size depends on them. Scores that differ by much less than that prove nothing. `parents` has a row for each child.
+    The regressions take the noise to be the same whatever the parents are. Misfit is the evidence, in nats,
+    that its size depends on them. Scores that differ by much less than that prove nothing. `parents` has a
+    row for each child.
     """
     numeric = data.categories.states[:-1] == 0
-    misfits = [_misfit(data, child, parents[child]) for child in np.flatnonzero(numeric & parents.any(1))]
+    misfits = [
+        _misfit(data, child, parents[child]) for child in np.flatnonzero(numeric & parents.any(1)).tolist()
+    ]
     return 1 + max(0.0, float(np.median(misfits)) if misfits else 0.0) / NATS_PER_DEGREE
 
 

@@ -18,7 +18,7 @@ SHAPE_NOISE = 30.0
 @bare_kernel
 def negentropy(features: Features, fit: Fit, size: int, variable: int) -> float:
     """How far a number's residuals are from Gaussian, in nats a row, less what chance would give."""
-    scale = _fill_residuals(features, fit, np.int64(0), size, features.first[variable]) / BIN_WIDTH
+    scale = _fill_residuals(features, fit, 0, size, features.first[variable]) / BIN_WIDTH
     residuals, histogram, rows = fit.residuals, fit.histogram, len(fit.residuals)
     histogram[:] = 0
     for row in range(rows):  # each residual is shared between two bins, which smooths the estimate
@@ -37,8 +37,9 @@ def negentropy(features: Features, fit: Fit, size: int, variable: int) -> float:
 def logistic_information(data: Observations, fit: Fit, own: int, size: int, child: int) -> float:
     """What logistic regression learns of a category, in nats a row.
 
-    The fit's first `own` features are the category's indicators, and the rest, up to `size`, its parents'. The slopes
-    are those of linear discriminant analysis, which need no iteration, and one Newton step says what they leave.
+    The fit's first `own` features are the category's indicators, and the rest, up to `size`, its parents'.
+    The slopes are those of linear discriminant analysis, which need no iteration, and one Newton step says
+    what they leave.
     """
     rows, states = len(fit.residuals), data.categories.states[child]
     codes = data.categories.codes[child][:: -(-data.rows // rows)]
@@ -81,7 +82,7 @@ def _to_errors(logits: NDArray[np.float32], codes: NDArray[np.uint8]) -> float:
         logits[codes[row], row], share = 1 - odds, np.float32(1) / odds
         for state in range(len(logits)):
             logits[state, row] *= share
-        product *= odds
+        product *= float(odds)
         if product > 1e200:
             loss, product = loss + math.log(product), 1.0
     return loss + math.log(product)
@@ -97,7 +98,7 @@ def _newton_gain(errors: NDArray[np.float32], inputs: NDArray[np.float32]) -> fl
             for row in range(len(line)):
                 gradient += error[row] * line[row]
                 curvature += abs(error[row]) * (np.float32(1) - abs(error[row])) * line[row] * line[row]
-            gain += gradient * gradient / curvature / 2
+            gain += float(gradient * gradient / curvature) / 2
     return gain * (len(errors) - 1) / len(errors)
 
 

@@ -13,8 +13,8 @@ from orienteer.statistics.features import Floats, features_of
 from orienteer.tables import Column
 
 TRIAL_ROWS, TRIAL_COLUMNS = 1000, 30
-CLEAR_ADVANTAGE = 0.12
-"""In nats a row, for each column. Ranks win by a little even where the raw scale is right."""
+CLEAR_ADVANTAGE = 0.04
+"""In nats a row. Ranks win by a little even where the raw scale is right."""
 
 _SCORES = np.linspace(-4, 4, 65)
 _SHARES = np.array([NormalDist().cdf(score) for score in _SCORES])
@@ -23,15 +23,14 @@ _SHARES = np.array([NormalDist().cdf(score) for score in _SCORES])
 def on_best_scale(columns: Sequence[Column]) -> list[Column]:
     """The columns with numbers turned into normal scores, if they then predict each other clearly better.
 
-    Amounts that multiply, such as prices and concentrations, do. Sums of skewed terms are best left as they are.
+    Amounts that multiply, such as prices and concentrations, do. Sums of skewed terms are best left as they
+    are.
     """
     numeric = [column for column in columns if column.kind == "numeric"][:TRIAL_COLUMNS]
     if len(numeric) < 2:
         return list(columns)
     trial = [column.values[:: -(-len(column.values) // TRIAL_ROWS)] for column in numeric]
-    if _predictability(list(map(normal_scores, trial))) <= _predictability(trial) + CLEAR_ADVANTAGE * len(
-        trial
-    ):
+    if _predictability(list(map(normal_scores, trial))) <= _predictability(trial) + CLEAR_ADVANTAGE:
         return list(columns)
     return [replace(c, values=normal_scores(c.values)) if c.kind == "numeric" else c for c in columns]
 
@@ -47,9 +46,9 @@ def normal_scores(values: Floats) -> Floats:
 
 
 def _predictability(numbers: list[Floats]) -> float:
-    """The information, in nats a row, that each column gets from a curve of its best single predictor.
+    """The mean information, in nats a row, between a column and its best partner, by a curve either way.
 
-    It is the column's entropy less its residuals', which, unlike a correlation, compares fairly between scales.
+    It is an entropy less that of the residuals, which, unlike a correlation, compares fairly between scales.
     """
     filled = [np.where(np.isnan(x), np.nansum(x) / max(1, np.isfinite(x).sum()), x) for x in numbers]
     gram, first, _, sample = features_of([Column("", "numeric", values) for values in filled], len(filled[0]))
@@ -59,15 +58,20 @@ def _predictability(numbers: list[Floats]) -> float:
         slopes.append(np.linalg.solve(gram[start:end, start:end] + 1e-6 * np.eye(end - start), crossed))
         explained[at] = (crossed * slopes[at]).sum(0)
     np.fill_diagonal(explained, -1)
-    fitted = [
-        slopes[by][:, at] @ sample[first[by] : first[by + 1]] for at, by in enumerate(explained.argmax(0))
-    ]
-    return _entropy(sample[first[:-1]]) - _entropy(sample[first[:-1]] - fitted)
+
+    def information(effects: NDArray[Any], causes: NDArray[Any]) -> Floats:
+        fitted = [
+            slopes[c][:, e] @ sample[first[c] : first[c + 1]] for e, c in zip(effects, causes, strict=True)
+        ]
+        return _entropies(sample[first[effects]]) - _entropies(sample[first[effects]] - fitted)
+
+    columns, partners = np.arange(len(numbers)), explained.argmax(0)
+    return float(np.maximum(information(columns, partners), information(partners, columns)).mean())
 
 
-def _entropy(rows: NDArray[Any]) -> float:
-    """The rows' summed entropy up to a constant, from the spacings of their sorted values (Vasicek, 1976)."""
+def _entropies(rows: NDArray[Any]) -> Floats:
+    """Each row's entropy up to a constant, from the spacings of its sorted values (Vasicek, 1976)."""
     ordered, window = np.sort(rows, axis=1), max(1, rows.shape[1] // 20)
     spacings = ordered[:, window:] - ordered[:, :-window]
     tied = 0.01 * spacings.mean(1, keepdims=True) + 1e-9
-    return float(np.log(np.maximum(spacings, tied)).mean(1).sum())
+    return np.log(np.maximum(spacings, tied)).mean(1)

@@ -6,7 +6,8 @@ from orienteer.graphs.marks import Nodes
 
 @bare_kernel
 def next_subset(pool: Nodes, places: Nodes, subset: Nodes, first: bool) -> bool:
-    """Put the first or the next subset of `pool` in `subset`, or say that none is left. `places` is its state."""
+    """Put the first or the next subset of `pool` in `subset`, or say that none is left. `places` is its
+    state."""
     size, spare = len(subset), len(pool) - len(subset)
     moved = 0 if first else size - 1
     if first:

@@ -1,7 +1,7 @@
 """Orients edges by the shape of the data, where the equivalence class leaves them undirected.
 
-A numeric effect is a curve of its causes plus noise that does not depend on them. Unless the curve is a line and the
-noise Gaussian, that holds in one direction only (Hoyer and others, 2009).
+A numeric effect is a curve of its causes plus noise that does not depend on them. Unless the curve is a line
+and the noise Gaussian, that holds in one direction only (Hoyer and others, 2009).
 """
 
 import numpy as np

@@ -11,8 +11,8 @@ from orienteer.statistics.features import Floats
 def least_error_dag(best: Mask, chances: Floats, knowledge: Knowledge) -> Mask:
     """Keep each link that is more likely than not, in its likelier direction.
 
-    An edge that is reversible within the best DAG's class keeps its direction there: those are near even odds, and
-    turning them one at a time would make up colliders.
+    An edge that is reversible within the best DAG's class keeps its direction there: those are near even
+    odds, and turning them one at a time would make up colliders.
     """
     reversible = SettledGraph(best, knowledge.allowed).marks == LINE
     likely = (chances + chances.T > 0.5) | knowledge.linked

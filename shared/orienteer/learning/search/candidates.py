@@ -25,8 +25,8 @@ def candidates_among(possible: Mask, needed: Mask, association: Floats, further:
 def promising(parents: Mask, gains: Floats, numeric: Mask) -> Mask:
     """The arcs that would add most to the present parents, and those between numeric parents of one child.
 
-    Reversing an arc links its new child to the old child's other parents. Between categories that is too dear a table
-    to be a step on the way to anything better.
+    Reversing an arc links its new child to the old child's other parents. Between categories that is too dear
+    a table to be a step on the way to anything better.
     """
     counts = (parents & numeric).astype(np.float32)
     return _strongest(np.where(parents, -np.inf, gains), MOST_PROMISING) | (counts.T @ counts > 0)

@@ -24,13 +24,9 @@ def scorer_for(study: Study, thread: int, temperature: float) -> Scorer:
             priors_for(study.data, study.scratch()),
             new_memo(size * (1000 + 4 * size), 2),
         )
-    return Scorer(
-        study.data,
-        study.scratch(thread),
-        *study.memory["scores"],
-        np.empty(len(study.names), np.int64),
-        1 / temperature,
-    )
+    priors, memo = study.memory["scores"]
+    family = np.empty(len(study.names), np.int64)
+    return Scorer(study.data, study.scratch(thread), priors, memo, family, 1 / temperature)
 
 
 def arc_gains(study: Study, parents: Mask, wanted: Mask, temperature: float, progress: Progress) -> Floats:
@@ -47,7 +43,8 @@ def arc_gains(study: Study, parents: Mask, wanted: Mask, temperature: float, pro
 
 
 class Climb:
-    """An order of the variables and its best DAG. In every matrix here, rows are children and columns parents."""
+    """An order of the variables and its best DAG. In every matrix here, rows are children and columns
+    parents."""
 
     def __init__(self, study: Study, knowledge: Knowledge, positions: Floats) -> None:
         self.study, self.knowledge = study, knowledge
@@ -57,7 +54,8 @@ class Climb:
         self._random = np.random.default_rng(study.options.seed)
 
     def walk(self, among: Mask, weights: Floats, shakes: int, samples: int, progress: Progress) -> Floats:
-        """Improve the order with parents from `among`. Gives each arc's chance in the orders sampled around it."""
+        """Improve the order with parents from `among`. Gives each arc's chance in the orders sampled around
+        it."""
         size = len(among)
         candidates, neighbours, cells = _search_space(among, weights, self.knowledge)
         scorers = [scorer_for(self.study, part, self.temperature) for part in range(WALKERS)]

@@ -1,4 +1,5 @@
-"""How far to trust each expert, from how well their statements agree with the data and with the other experts."""
+"""How far to trust each expert, from how well their statements agree with the data and with the other
+experts."""
 
 import math
 from collections import defaultdict
@@ -22,8 +23,9 @@ def weigh_experts(
 ) -> tuple[dict[str | None, float], list[dict[str, Any]]]:
     """Each expert's trust, and a line about them for the result.
 
-    `by_data` is directed only where data or certain knowledge decide. `link_odds` has the data's log odds of a link.
-    Reliability is found by expectation-maximisation: how often the expert is right, given all the evidence.
+    `by_data` is directed only where data or certain knowledge decide. `link_odds` has the data's log odds of
+    a link. Reliability is found by expectation-maximisation: how often the expert is right, given all the
+    evidence.
     """
     statements: dict[str | None, list[Claim]] = defaultdict(list)
     about: dict[tuple[int, int], list[Claim]] = defaultdict(list)

@@ -25,7 +25,8 @@ class Scorer(NamedTuple):
     scratch: Scratch
     priors: Priors
     memo: Words
-    """Shared, with no lock: see `recall`. A score is the same whichever thread computes it, to the last bit."""
+    """Shared, with no lock: see `recall`. A score is the same whichever thread computes it, to the last bit.
+    """
     family: Nodes
     weight: float
     """What the search multiplies scores by: 1 over the temperature."""
@@ -53,7 +54,7 @@ def _arc_key(parent: int, child: int) -> np.uint64:
 
 @inlined_kernel
 def recall(memo: Words, key: np.uint64) -> float:
-    """The score kept under `key`, or NaN. The key is stored XORed with it, so a half-written entry is a miss."""
+    """The score kept under `key`, or NaN. The two are stored XORed, so a half-written entry is a miss."""
     slot = key & np.uint64(len(memo) - 1)
     for way in range(4):
         bits = memo[slot ^ np.uint64(way), 1]
@@ -74,7 +75,7 @@ def remember(memo: Words, key: np.uint64, score: float) -> None:
 
 @inlined_kernel
 def _family_key(child: int, parents: Nodes) -> np.uint64:
-    key = _arc_key(np.int64(NO_VARIABLE), child)
+    key = _arc_key(NO_VARIABLE, child)
     for parent in parents:
         key ^= _arc_key(parent, child)
     return key
@@ -83,7 +84,7 @@ def _family_key(child: int, parents: Nodes) -> np.uint64:
 @inlined_kernel
 def score_additions(scorer: ScorerPointer, child: int, parents: Nodes, extras: Nodes, scores: Floats) -> None:
     """Score the sorted `parents` together with each of `extras` in turn, which may be NO_VARIABLE."""
-    base, memo, prepared = _family_key(child, parents), scorer[0].memo, np.bool_(False)
+    base, memo, prepared = _family_key(child, parents), scorer[0].memo, False
     for at in range(len(extras)):
         key = base if extras[at] == NO_VARIABLE else base ^ _arc_key(extras[at], child)
         scores[at] = recall(memo, key)
@@ -108,7 +109,7 @@ def _score_afresh(scorer: ScorerPointer, child: int, parents: Nodes, extra: int,
 
 @inlined_kernel
 def final_score(scorer: ScorerPointer, child: int, parents: Nodes, quick: float) -> float:
-    """The score of a family that was chosen. For categories alone, that is the `quick` one it was chosen by."""
+    """The score of a chosen family. For categories alone, that is the `quick` one it was chosen by."""
     states = scorer[0].data.categories.states
     categorical = states[child] > 0
     for parent in parents:

@@ -27,8 +27,8 @@ class Neighbours(NamedTuple):
 
     start: Nodes
     links: Nodes
-    """The OTHER variable; THEIR_BIT among my candidates and MY_BIT among theirs, or 0; and the SIDE on which it
-    must stay: -1 before me, 1 after me, or 0."""
+    """The OTHER variable; THEIR_BIT among my candidates and MY_BIT among theirs, or 0; and the SIDE on which
+    it must stay: -1 before me, 1 after me, or 0."""
 
 
 class Walker(NamedTuple):
@@ -95,6 +95,7 @@ def walk(
     for _ in range(samples):
         for variable in range(0 if signal[STOP] else size):
             _move(scorer, candidates, neighbours, walker, variable, SAMPLING)
+        for variable in range(0 if signal[STOP] else size):
             _add_chances(scorer, candidates, walker, variable, chances[variable])
     _copy(kept_numbers, kept_sets, numbers, sets)
 
@@ -144,7 +145,8 @@ def _move(
     variable: int,
     temperature: float,
 ) -> float:
-    """Put the variable in a gap between its neighbours, drawn by its score at this temperature. Gives the gain."""
+    """Put the variable in a gap between its neighbours, drawn by its score at this temperature. Gives the
+    gain."""
     links = neighbours.links[neighbours.start[variable] : neighbours.start[variable + 1]]
     numbers, sets, ranked = walker.numbers, walker.sets, walker.ranked
     count, now = len(links), 0

@@ -36,7 +36,8 @@ class Lists(NamedTuple):
 
 
 def new_lists() -> Lists:
-    return Lists(*np.empty((2, MAX_PARENTS + 1), np.int64), np.empty(MAX_PARENTS + 1))
+    parents, extras = np.empty((2, MAX_PARENTS + 1), np.int64)
+    return Lists(parents, extras, np.empty(MAX_PARENTS + 1))
 
 
 @bare_kernel
@@ -74,7 +75,8 @@ def toggle_gains(
     chosen: np.uint64,
     options: np.uint64,
 ) -> None:
-    """Put the score of `chosen` in `lists.scores[0]`, and after it the gain of adding or dropping each option.
+    """Put the score of `chosen` in `lists.scores[0]`, and after it the gain of adding or dropping each
+    option.
 
     The options are either all outside `chosen` or all inside.
     """

@@ -1,4 +1,4 @@
-"""The search as phases. `parents`, `gains` and `weights` have a row for each child; graphs, for each cause."""
+"""The search as phases. Rows are children in `parents`, `gains` and `weights`, and causes in a graph."""
 
 from collections.abc import Iterator
 
@@ -86,7 +86,7 @@ def _improve(
     study: Study, draft: Draft, knowledge: Knowledge, shakes: tuple[float, ...], progress: Progress
 ) -> Draft:
     possible, size = study.possible(knowledge).T, len(study.names)
-    climb, parents, among = Climb(study, knowledge, draft["positions"]), draft["parents"], None
+    climb, parents, among = Climb(study, knowledge, draft["positions"]), draft["parents"], possible
     for step in range(len(shakes) + EXTRA_ROUNDS):
         watch = portion(progress, 1 - 0.5**step, 1 - 0.5 ** (step + 1))
         temperature = temperature_for(study.data, parents) if step else float(draft.get("temperature", 1))

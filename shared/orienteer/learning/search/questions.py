@@ -33,7 +33,7 @@ def by_expected_gain(marks: Graph, chances: Floats) -> Iterator[tuple[Pair, str]
         elif marks[a, b] == LINE and link[a, b] > 0.75:
             reason = undirected_reason(*settles[a, b])
         elif 1 - link[a, b] > chances[b, a] or marks[a, b] == LINE:
-            reason = f"The evidence for this link is weak: there is a {1 - link[a, b]:.0%} chance that it is not real."
+            reason = f"The evidence for this link is weak: there is a {1 - link[a, b]:.0%} chance of none."
         else:
-            reason = f"The evidence for this link's direction is weak: there is a {chances[b, a]:.0%} chance that it is backwards."
+            reason = f"The direction is in doubt, with a {chances[b, a]:.0%} chance that it is backwards."
         yield (min(a, b), max(a, b)), reason
