@@ -3,7 +3,7 @@
 scikit-learn's VI is its mutual information and two entropies. R's salso runs with its defaults on all cores,
 on 1,000 draws of 1,000 items from overlapping groups; both point estimates are scored by their mean VI to the
 draws. The large clustering is a whole `orienteer cluster` process on a CSV file whose columns are far from
-normal, so that it fills all its clusters, which is the slow case.
+normal, so that the chains hold many clusters, which is the slow case.
 """
 
 import json

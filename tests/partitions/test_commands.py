@@ -33,15 +33,15 @@ def test_distance_prints_a_number_or_a_matrix():
 
 def test_cluster_tells_what_moved_and_its_files_can_be_measured():
     printed = run(
-        "cluster", "rows.csv", "--guess", "hunch", "--out", "labels.csv", "--out", "found.json"
+        "cluster", "rows.csv", "--guess", "hunch", "--out", "labels.csv", "--out", "found.JSON"
     ).stdout
     assert "2 clusters of 60 rows" in printed
     assert "Row 7 went from small to cluster 1" in printed
     assert pd.read_csv("labels.csv").cluster.tolist() == [1] * 40 + [2] * 20
     assert (
-        run("distance", "found.json", "hunch", "--table", "rows.csv", "--metric", "binder").stdout == "59\n"
+        run("distance", "found.JSON", "hunch", "--table", "rows.csv", "--metric", "binder").stdout == "59\n"
     )
-    again = json.loads(run("cluster", "rows.csv", "--guess", "found.json", "--column", "x", "--json").stdout)
+    again = json.loads(run("cluster", "rows.csv", "--guess", "found.JSON", "--column", "x", "--json").stdout)
     assert (again["columns"], again["guess"]["moved"]) == (["x"], [])
 
 

@@ -55,7 +55,7 @@ def distance(partitions: tuple[str, ...], metric: str, file: Path | None, as_jso
 
 def read_partition(text: str, table: "Table | None") -> Any:
     """The JSON that `text` is or names. A column's name, or the paper's notation, stays as it is."""
-    if (table and text in table.names) or not (text.startswith("[") or text.endswith(".json")):
+    if (table and text in table.names) or not (text.startswith("[") or text.lower().endswith(".json")):
         return text
     try:
         content = json.loads(text if text.startswith("[") else Path(text).read_bytes())
