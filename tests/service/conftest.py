@@ -2,6 +2,7 @@ import os
 
 import pytest
 
+from orienteer.jobs.settings import settings
 from tests.support.samples import chains
 from tests.support.servers import MissingProgram, Servers
 
@@ -15,6 +16,20 @@ def chain_dataset(service):
 def stranger(service):
     """A caller who is another tenant."""
     return service.client("stranger")
+
+
+@pytest.fixture
+def configure(monkeypatch):
+    """Changes settings for code that runs in the test's own process."""
+
+    def apply(**values):
+        for name, value in values.items():
+            monkeypatch.setenv(f"ORIENTEER_{name.upper()}", str(value))
+        settings.cache_clear()
+
+    apply(webhook_allow="")
+    yield apply
+    settings.cache_clear()
 
 
 @pytest.fixture(scope="module")

@@ -1,8 +1,15 @@
 import gzip
+import os
+import signal
 import socket
+import time
 
+import numpy as np
 import pytest
 
+from orienteer.errors import InputError
+from orienteer.jobs.offload import offload
+from orienteer.jobs.sandbox import Crashed
 from tests.support.flows import slow_callers
 from tests.support.samples import ENDLESS, chains
 from tests.support.service import embedded, problem
@@ -26,6 +33,12 @@ def test_a_body_declared_too_large_is_refused_before_it_is_sent(capped, path):
 
 def test_an_upload_in_chunks_is_refused_at_the_limit(capped):
     assert "2 MB" in problem(capped.post("/v1/datasets", data=iter([b"a,b\n" * (MEGABYTE // 4)] * 3)), 413)
+
+
+def test_a_client_that_sends_a_refused_body_in_full_reads_the_refusal_and_can_go_on(capped):
+    for _ in range(3):
+        assert "2 MB" in problem(capped.post("/v1/datasets", data=bytes(20 * MEGABYTE)), 413)
+        assert capped.get("/v1/datasets").ok
 
 
 def test_an_upload_that_breaks_off_makes_no_dataset(capped):
@@ -64,6 +77,18 @@ def test_a_column_with_too_many_states_is_refused_by_name(capped):
 )
 def test_json_past_a_limit_is_refused(capped, body, status, cause):
     assert cause in problem(capped.post("/v1/jobs", data=body), status)
+
+
+def test_a_heavy_request_that_overruns_or_dies_spares_its_caller_and_the_next(configure):
+    configure(request_memory_mb=400)
+    with pytest.raises(InputError, match="400 MB"):
+        offload(np.ones, 2**28)
+    with pytest.raises(Crashed, match="SIGKILL"):
+        offload(signal.raise_signal, signal.SIGKILL)
+    assert offload(os.getpid) == offload(os.getpid) != os.getpid()
+    configure(request_seconds=0.2)
+    with pytest.raises(InputError, match=r"0\.2 seconds"):
+        offload(time.sleep, 600)
 
 
 def test_long_polls_and_slow_uploads_leave_the_api_answering(capped):

@@ -1,6 +1,7 @@
 """Starting, stopping and dying, on the embedded set-up."""
 
 import io
+import json
 import os
 import signal
 import stat
@@ -38,7 +39,9 @@ def test_a_first_start_makes_a_private_key_and_ctrl_c_stops_everything(tmp_path)
         os.killpg(service.server.popen.pid, signal.SIGINT)  # as a terminal does
         assert service.server.popen.wait(60) == 0
         eventually(lambda: not any(map(alive, family)))
-        assert '"level": "warning"' not in service.logs() and "Traceback" not in service.logs()
+        lines = [json.loads(line) for line in service.logs().splitlines() if line.startswith("{")]
+        assert {line["logger"] for line in lines if line["level"] != "info"} <= {"orienteer.compiled"}
+        assert "Traceback" not in service.logs()
 
 
 @pytest.fixture(scope="module")
@@ -102,6 +105,24 @@ def test_a_busy_tenant_does_not_starve_another(apart):
     assert apart.status(backlog[-1]) == "queued"
     apart.delete(f"/v1/datasets/{apart.dataset}?cascade=true")
     apart.dataset = apart.upload(chains())
+
+
+def test_a_small_job_overtakes_the_parts_of_a_large_one(apart):
+    large, small = apart.submit_batch(
+        [{"dataset": apart.dataset, "resamples": 100}, {"dataset": apart.dataset}]
+    )
+    assert apart.wait(small)["finished_at"] < apart.wait(large)["finished_at"]
+
+
+def test_a_job_says_that_the_storage_is_away_and_goes_on_when_it_is_back(apart):
+    outputs = apart.data_dir / "storage/jobs"
+    if outputs.exists():
+        outputs.rename(outputs.with_name("aside"))
+    outputs.touch()  # a file in the folder's place
+    job = apart.submit(apart.dataset)
+    assert "storage" in eventually(lambda: apart.fetch(f"/v1/jobs/{job}")["retrying"])
+    outputs.unlink()
+    assert apart.wait(job).items() >= {"status": "succeeded", "retrying": None}.items()
 
 
 def test_a_stopped_worker_gives_its_step_back_and_the_next_carries_on(apart, receiver):

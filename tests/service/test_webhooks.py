@@ -9,7 +9,6 @@ import pytest
 from orienteer.errors import InputError
 from orienteer.jobs import addresses
 from orienteer.jobs.deliveries import Parcel
-from orienteer.jobs.settings import settings
 from orienteer.worker.webhooks import send
 from tests.support.receiver import Receiver
 from tests.support.servers import program
@@ -48,18 +47,6 @@ def test_a_tenant_whose_receiver_hangs_holds_up_no_other(service, chain_dataset,
         assert 'orienteer_deliveries{status="pending"}' in service.get("/metrics").text
         release.set()
         eventually(lambda: len({message["id"] for message in stuck.messages}) == 20)
-
-
-@pytest.fixture
-def configure(monkeypatch):
-    def apply(**values):
-        for name, value in values.items():
-            monkeypatch.setenv(f"ORIENTEER_{name.upper()}", str(value))
-        settings.cache_clear()
-
-    apply(webhook_allow="")
-    yield apply
-    settings.cache_clear()
 
 
 @pytest.fixture

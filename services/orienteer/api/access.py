@@ -24,12 +24,16 @@ def admit() -> None:
             _count_stranger()
             reason = "The key is unknown or revoked." if key else "Send a key as 'Authorization: Bearer KEY'."
             raise Unauthorized(reason, www_authenticate=WWWAuthenticate("bearer"))
-        key_id, g.tenant = found
-        g.caller = g.tenant
-        logs.context.set(logs.context.get() | {"tenant": g.tenant, "key_id": key_id})
+        recognise(*found)
         limits.count_request(g.caller)
     elif request.blueprint != "service":  # probes and scrapers are never turned away
         _count_stranger()
+
+
+def recognise(key_id: str, tenant: str) -> None:
+    """Name the caller of this request, for the views, the limits, the log and the audit trail."""
+    g.tenant = g.caller = tenant
+    logs.context.set(logs.context.get() | {"tenant": tenant, "key_id": key_id})
 
 
 def _count_stranger() -> None:

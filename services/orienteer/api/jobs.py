@@ -17,6 +17,12 @@ from orienteer.partitions.schemas import ClusteringResultSchema
 
 blueprint = Blueprint("jobs", __name__, url_prefix="/v1/jobs", description="Learning and clustering.")
 
+_EXAMPLE = {
+    "dataset": "the id of an uploaded table",
+    "knowledge": {"statements": [{"from": "smoking", "to": "cancer", "probability": 0.9}]},
+    "questions": {"max": 5},
+}
+
 
 class NetworkResultSchema(ResultSchema):
     provisional = fields.Boolean()
@@ -27,7 +33,7 @@ class ClusteringJobResultSchema(ClusteringResultSchema):
 
 
 @blueprint.post("")
-@blueprint.doc(requestBody=takes_json(schemas.JOB_REQUEST), parameters=[IDEMPOTENCY_KEY])
+@blueprint.doc(requestBody=takes_json(schemas.JOB_REQUEST, _EXAMPLE), parameters=[IDEMPOTENCY_KEY])
 @replies(202, JobSchema)
 def submit() -> tuple[Json, int, dict[str, str]]:
     """Submit a job"""

@@ -26,9 +26,9 @@ def replies(status: int, schema: Any, **options: Any) -> Any:
     return ResponseMixin().alt_response(status, schema=schema, success=status < 400, **options)
 
 
-def takes_json(schema: Any) -> dict[str, Any]:
+def takes_json(schema: Any, example: object) -> dict[str, Any]:
     """Document a body that `orienteer.jobs` validates itself."""
-    return {"required": True, "content": {"application/json": {"schema": schema}}}
+    return {"required": True, "content": {"application/json": {"schema": schema, "example": example}}}
 
 
 class _SharedParts(BasePlugin):

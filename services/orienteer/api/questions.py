@@ -11,9 +11,11 @@ from orienteer.jobs.records import Json
 
 blueprint = Blueprint("questions", __name__, url_prefix="/v1", description="What experts are asked.")
 
+_EXAMPLE = {"from": "smoking", "to": "cancer", "probability": 0.9}
+
 
 class AnswerRequestSchema(questions.ReplySchema):
-    pass
+    """Has a name of its own in the document, because `from` and `to` can be left out of a request."""
 
 
 @blueprint.get("/jobs/<job_id>/questions")
@@ -24,7 +26,7 @@ def of_job(job_id: str) -> Json:
 
 
 @blueprint.post("/callbacks/<token>")
-@blueprint.doc(requestBody=takes_json(AnswerRequestSchema(partial=True)))
+@blueprint.doc(requestBody=takes_json(AnswerRequestSchema(partial=True), _EXAMPLE))
 @replies(200, QuestionSchema)
 def answer(token: str) -> Json:
     """Answer a question at its `callback_url`

@@ -7,6 +7,7 @@ import logging
 import resource
 import socket
 import struct
+import sys
 import time
 from contextlib import suppress
 from typing import Any
@@ -23,6 +24,8 @@ from orienteer.jobs.sandbox import end_with_parent
 
 THREADS = 1000  # more than all the seats for slow requests together
 SILENCE_SECONDS = 30
+LINGER_SECONDS = 5  # for a refused client to finish sending, and so get to read the refusal
+SKIPPED_BYTES = 32 * 1024  # gunicorn skips an unread body of this size, and keeps the connection
 OFFLOADED = ["orienteer.api.app", "orienteer.networks.queries", "orienteer.networks.drawing"]
 
 
@@ -75,7 +78,19 @@ class _Gunicorn(BaseApplication):
         def application(environ: dict[str, Any], start_response: Any) -> Any:
             if environ.get("CONTENT_LENGTH"):  # have Werkzeug count, or a broken-off body passes as whole
                 environ.pop("wsgi.input_terminated", None)
-            return self._app(environ, start_response)
+            large = (
+                environ.get("HTTP_TRANSFER_ENCODING")
+                or int(environ.get("CONTENT_LENGTH") or 0) > SKIPPED_BYTES
+            )
+
+            def start(status: str, *rest: Any) -> Any:
+                if (
+                    large and status >= "400"
+                ):  # its body may be unread, so tell the client not to reuse the line
+                    start_response.__self__.force_close()
+                return start_response(status, *rest)
+
+            return self._app(environ, start)
 
         return application
 
@@ -107,6 +122,6 @@ class _Worker(ThreadWorker):
         if keep is False:
             # Gunicorn waits for the client to close on its main thread, where a slow one stalls all others.
             with suppress(OSError):
-                util.close_graceful(conn.sock.dup())
+                util.close_graceful(conn.sock.dup(), LINGER_SECONDS, max_drain=sys.maxsize)
                 conn.sock.shutdown(socket.SHUT_RD)
         return keep

@@ -1,9 +1,7 @@
 """Commands that run and look after the service."""
 
 import os
-import sys
-import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -14,7 +12,6 @@ import click
 from orienteer.cli.terminal import EXISTING_FILE, NEW_FILE, remark
 from orienteer.jobs import logs
 from orienteer.jobs.errors import ServiceError
-from orienteer.jobs.settings import settings
 from orienteer.threads import thread_count
 
 if TYPE_CHECKING:
@@ -45,7 +42,7 @@ def installation(migrated: bool = True) -> Iterator[None]:
     """Set up the log and the database, and turn an outage into a plain message."""
     from orienteer.jobs import migrations
 
-    logs.configure(settings().log_level or ("warning" if sys.stderr.isatty() else "info"))
+    logs.configure()
     try:
         if migrated:
             migrations.migrate()
@@ -82,7 +79,7 @@ def api(host: str, port: int) -> None:
     from orienteer.cli.supervisor import Supervisor
 
     with Supervisor() as supervisor, installation():
-        _load_kernels(partitions.warm_up)  # its routes compute in the API itself
+        partitions.warm_up()  # its routes compute in the API itself
         click.echo(f"Orienteer's API is serving at {_start_api(supervisor, host, port)}.")
         supervisor.watch()
 
@@ -157,17 +154,6 @@ def _start_worker(supervisor: "Supervisor", concurrency: int | None) -> None:
     from orienteer.jobs.health import worker_name
     from orienteer.worker import processes, warm_up
 
-    _load_kernels(warm_up)
+    warm_up()
     for name, function in processes(worker_name(), concurrency or min(thread_count(), 8)).items():
         supervisor.start(name, function)
-
-
-def _load_kernels(warm_up: Callable[[], None]) -> None:
-    message = "Compiling the kernels. This takes a few minutes, once for each installation."
-    notice = threading.Timer(5, remark, [message])  # loading compiled ones is quicker than that
-    notice.start()
-    try:
-        warm_up()
-    finally:
-        notice.cancel()
-        notice.join()

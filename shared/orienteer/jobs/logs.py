@@ -3,10 +3,14 @@
 import json
 import logging
 import re
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from datetime import UTC, datetime
+
+from orienteer.errors import InputError
+from orienteer.jobs.settings import settings
 
 # Every token that the service makes has one of these prefixes, so that even a library's message hides it.
 _TOKEN = re.compile(r"(?<![A-Za-z0-9])(ask|link|ori|whsec)_[\w+=-]{16,}")
@@ -36,12 +40,22 @@ class JsonFormatter(logging.Formatter):
         }
         if record.exc_info:
             line["exception"] = self.formatException(record.exc_info)
-        return _TOKEN.sub(r"\1_hidden", json.dumps(line, default=str))
+        return json.dumps(line, default=str)
 
 
-def configure(level: str) -> None:
-    handler = logging.StreamHandler()
-    handler.setFormatter(JsonFormatter())
+class _HidingTokens(logging.StreamHandler):  # type: ignore[type-arg]
+    def format(self, record: logging.LogRecord) -> str:
+        return _TOKEN.sub(r"\1_hidden", super().format(record))
+
+
+def configure() -> None:
+    """A person at a terminal gets only warnings, as plain text, unless a level is set."""
+    plain = sys.stderr.isatty() and not settings().log_level
+    level = settings().log_level.upper() or ("WARNING" if plain else "INFO")
+    if level not in logging.getLevelNamesMapping():
+        raise InputError("ORIENTEER_LOG_LEVEL must be debug, info, warning or error.")
+    handler = _HidingTokens()
+    handler.setFormatter(logging.Formatter() if plain else JsonFormatter())
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
-    logging.getLogger("orienteer").setLevel(level.upper())
+    logging.getLogger("orienteer").setLevel(level)
     logging.captureWarnings(True)
