@@ -18,7 +18,7 @@ from kombu.utils.json import dumps, loads
 class Channel(filesystem.Channel):
     supports_fanout = False  # which also leaves out the shared table of bindings
 
-    def _put(self, queue: str, message: Any, **_: Any) -> None:
+    def _put(self, queue: str, message: Any, **_: Any) -> None:  # type: ignore[override]
         unfinished = Path(self.data_folder_out, f"{time.time_ns()}_{uuid.uuid4().hex}")
         try:
             unfinished.write_text(dumps(message))
