@@ -33,9 +33,5 @@ def answer(truth: list[Arc], pair: Arc, right: float, random: np.random.Generato
     options.remove(true)
     given = true if random.random() < right else options[random.integers(2)]
     cause, effect = given or pair
-    return {
-        "from": cause,
-        "to": effect,
-        "answer": "direction" if given else "unrelated",
-        "probability": right,
-    }
+    kind = "direction" if given else "unrelated"
+    return {"from": cause, "to": effect, "answer": kind, "probability": right}

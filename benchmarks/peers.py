@@ -76,7 +76,7 @@ class Peer:
             request.write_text(json.dumps(asked))
             command = [RSCRIPT, Path(__file__).with_name("bnlearn.R"), request]
             capped = os.environ | {"R_MAX_VSIZE": "2Gb"}  # qNML can ask for more memory than there is
-            reply = json.loads(subprocess.check_output(command, env=capped, timeout=120))
+            reply = json.loads(subprocess.check_output(command, env=capped, timeout=60))
         return reply["arcs"], reply["seconds"]
 
     def _andrey(self, frame: pd.DataFrame, statements: list[dict]) -> Callable[[], list[Arc]]:

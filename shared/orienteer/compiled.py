@@ -11,11 +11,15 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from numba.core import cgutils, event
 from numba.extending import intrinsic
 from platformdirs import user_cache_path
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+as_int = cast(Callable[[Any], int], np.int64)
+"""Widens an integer in a kernel, since numba compiles a callee anew for each width that it is given."""
 
 _fingerprints: dict[str, str] = {}
 
@@ -36,6 +40,11 @@ def bare_kernel(function: Function) -> Function:
 def inlined_kernel(function: Function) -> Function:
     """A bare kernel that is copied into its callers, so its arrays are not passed."""
     return _compile(function, _nrt=False, inline="always")
+
+
+def borrowing_kernel(function: Function) -> Function:
+    """An inlined kernel with many callers: it is typed once, and LLVM does the copying."""
+    return _compile(function, _nrt=False, forceinline=True)
 
 
 def summing_kernel(function: Function) -> Function:

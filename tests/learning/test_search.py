@@ -36,7 +36,7 @@ def test_the_search_finds_the_best_of_all_dags(seed):
         sum(max(value(v, s) for s in subsets if not s[list(order[at:])].any()) for at, v in enumerate(order))
         for order in permutations(range(size))
     )
-    climb = Climb(study, study.knowledge, np.arange(size) / size)
+    climb = Climb(study, study.knowledge, np.zeros((size, size)), np.arange(size) / size)
     climb.walk(~np.eye(size, dtype=bool), np.full((size, size), -2.0), 50, 0, unwatched)
     assert sum(value(child, parents) for child, parents in enumerate(climb.parents)) == pytest.approx(best)
 
@@ -137,3 +137,14 @@ def test_open_questions_are_independent_and_earlier_answers_carry_over(method):
     again = conclude(*started(frame, knowledge, method=method, alpha=0.001), [], ask=5)
     assert drawn(again.result) == {"a>b", "b>c", "x-y"}
     assert not again.questions
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_rounding_a_number_does_not_make_it_a_cause(seed):
+    cause, noise = np.random.default_rng(seed).normal(size=(2, 3000))
+    assert drawn(learn(pd.DataFrame({"x": cause, "y": np.round(2 * (cause + noise))}))) == {"x-y"}
+
+
+def test_a_stated_link_too_weak_to_show_keeps_its_stated_direction():
+    result = learn(noisy_or("ad bd cd", lone="z"), {"statements": [said("zd", 0.7)]})
+    assert [edge["oriented_by"] for edge in result.edges if edge["from"] == "z"] == ["expert"]

@@ -2,9 +2,10 @@
 
 import secrets
 
-from flask import Blueprint, abort, g, redirect, render_template, request, session, url_for
+from flask import Blueprint, abort, redirect, render_template, request, session, url_for
 from flask.typing import ResponseReturnValue
 
+from orienteer.api.access import recognise
 from orienteer.jobs import keys
 from orienteer.tables.limits import MAX_COLUMNS
 
@@ -27,7 +28,7 @@ def require_session() -> ResponseReturnValue | None:
     if tenant is None:
         session["wanted"] = request.script_root + request.path if request.method == "GET" else None
         return redirect(url_for("pages.access.sign_in"))
-    g.tenant = tenant
+    recognise(session["key"], tenant)
     request.max_form_parts = 10 * MAX_COLUMNS  # the form for a new job has several fields a column
     # An upload checks for itself, once it has been admitted.
     if request.method == "POST" and request.endpoint != "pages.datasets.upload":

@@ -33,6 +33,10 @@ class SettledGraph:
             if self.marks[arc] == LINE:
                 self.decide_together([arc], by)
 
+    def credit(self, arcs: Iterable[tuple[int, int]], to: str) -> None:
+        for arc in arcs:
+            self._orienters[arc] = ORIENTERS.index(to)
+
     def oriented_by(self, cause: int, effect: int) -> str | None:
         if self.marks[cause, effect] != DEFINITIVE:
             return None

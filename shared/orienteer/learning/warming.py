@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from orienteer.graphs.meek import triple_key
 from orienteer.learning.pipeline import conclude, run_phases
 from orienteer.learning.schemas import METHODS
 from orienteer.learning.study import Study
@@ -11,8 +12,9 @@ from orienteer.tables import from_frame
 
 def warm_up() -> None:
     """Every table reaches the kernels with the same types, so one small chain exercises them all."""
+    triple_key(3, 0, 1, 2)  # a chain has no doubtful triple
     steps = np.random.default_rng(0).normal(size=(300, 4))
-    table = from_frame(pd.DataFrame(steps.cumsum(1), columns=list("abcd")))
+    table = from_frame(pd.DataFrame(steps.cumsum(1), columns=list("abcd")).assign(e=np.arange(300) % 2))
     for method in METHODS:
         study = Study(table, None, {"method": method})
         draft = run_phases(study)

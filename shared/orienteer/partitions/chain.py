@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from orienteer.compiled import borrowing_kernel
 from orienteer.partitions.baselines import Baseline
-from orienteer.partitions.compiling import borrowing_kernel
 from orienteer.partitions.likelihood import Clusters, Rows, clear, learn_spreads, make_clusters
 from orienteer.partitions.metrics import term_growth
 from orienteer.partitions.moves import SPARE_SLOTS, UNPLACED, State, Weights, gibbs, recount, split_or_merge

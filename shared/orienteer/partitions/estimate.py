@@ -11,9 +11,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from orienteer.compiled import kernel
+from orienteer.compiled import as_int, kernel
 from orienteer.errors import InputError
-from orienteer.partitions.compiling import as_int
 from orienteer.partitions.lattice import block_count
 from orienteer.partitions.metrics import INCREMENTAL_METRICS, Floats, label_distances, term_growth
 from orienteer.partitions.notation import Labels, Partition, Written, canonical, partition, stacked
@@ -184,7 +183,7 @@ def _move(
             shared[first], shared[first + 1], shared[first + 2], shared[first + 3] = a, b, c, d
         for cluster in range(len(sizes)):
             cost = draws * growth[sizes[cluster]] - 2 * shared[cluster]
-            if cluster != old and target in (as_int(_BEST), cluster):
+            if cluster != old and target in (_BEST, cluster):
                 if cost < least:
                     new, least, cluster, cost = cluster, cost, new, least
                 if cost < second:

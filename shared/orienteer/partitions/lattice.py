@@ -9,8 +9,7 @@ from itertools import combinations
 
 import numpy as np
 
-from orienteer.compiled import kernel
-from orienteer.partitions.compiling import as_int
+from orienteer.compiled import as_int, kernel
 from orienteer.partitions.notation import Labels, Partition, Written, aligned, canonical, partition
 
 

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from orienteer.partitions.compiling import as_bool, borrowing_kernel
+from orienteer.compiled import borrowing_kernel
 from orienteer.partitions.metrics import Floats
 from orienteer.tables.table import MISSING
 
@@ -240,7 +240,7 @@ def fill(rows: Rows, clusters: Clusters, row: int, slot: int, random: np.random.
     size, work = clusters.sizes[slot], clusters.work
     for group in range(len(rows.groups) - 1):
         start = rows.groups[group]
-        seen, squared, _ = _mahalanobis(rows, clusters, row, slot, group, as_bool(True))
+        seen, squared, _ = _mahalanobis(rows, clusters, row, slot, group, True)
         missing = rows.groups[group + 1] - start - seen
         chi_square = 2 * random.standard_gamma((SPREAD_WEIGHT + 2 + size + seen) / 2)
         scale = math.sqrt((1 + 1 / (MEAN_WEIGHT + size) + squared) / chi_square)

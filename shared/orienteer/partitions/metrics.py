@@ -14,9 +14,8 @@ from typing import Any, Literal, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from orienteer.compiled import kernel
+from orienteer.compiled import as_int, kernel
 from orienteer.errors import InputError
-from orienteer.partitions.compiling import as_int
 from orienteer.partitions.lattice import join, link_blocks, meet
 from orienteer.partitions.notation import (
     Labels,

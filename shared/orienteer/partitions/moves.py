@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from orienteer.partitions.compiling import as_bool, as_int, borrowing_kernel
+from orienteer.compiled import as_int, borrowing_kernel
 from orienteer.partitions.likelihood import (
     Clusters,
     Integers,
@@ -103,11 +103,11 @@ def recount(rows: Rows, clusters: Clusters, weights: Weights, state: State, acti
         slot = as_int(state.labels[row])
         if slot != UNPLACED:
             total += _log_prior(weights, state, clusters, row, slot)
-            total += log_predictive(rows, clusters, row, slot, as_bool(False))
+            total += log_predictive(rows, clusters, row, slot, False)
             if clusters.sizes[slot] == 0:
                 _swap_to_edge(state, slot)
                 state.live[0] += 1
-            _count(rows, clusters, weights, state, row, slot, as_int(1))
+            _count(rows, clusters, weights, state, row, slot, 1)
     return total
 
 
@@ -120,7 +120,7 @@ def gibbs(
     for row in range(active):
         slot = as_int(state.labels[row])
         if slot != UNPLACED:
-            _count(rows, clusters, weights, state, row, slot, as_int(-1))
+            _count(rows, clusters, weights, state, row, slot, -1)
             if clusters.sizes[slot] == 0:
                 clear(rows, clusters, slot)
                 state.live[0] -= 1
@@ -143,14 +143,12 @@ def gibbs(
         state.labels[row] = slot
         if rows.incomplete[row]:
             fill(rows, clusters, row, slot, random)
-        _count(rows, clusters, weights, state, row, slot, as_int(1))
+        _count(rows, clusters, weights, state, row, slot, 1)
 
 
 @borrowing_kernel
 def _log_weight(rows: Rows, clusters: Clusters, weights: Weights, state: State, row: int, slot: int) -> float:
-    return _log_prior(weights, state, clusters, row, slot) + log_predictive(
-        rows, clusters, row, slot, as_bool(False)
-    )
+    return _log_prior(weights, state, clusters, row, slot) + log_predictive(rows, clusters, row, slot, False)
 
 
 @borrowing_kernel
@@ -158,7 +156,7 @@ def split_or_merge(
     rows: Rows, clusters: Clusters, weights: Weights, state: State, active: int, random: np.random.Generator
 ) -> bool:
     """Propose to split a random row's cluster between it and a fellow row, or to merge it with another."""
-    labels, members, live, one = state.labels, state.members, state.live[0], as_int(1)
+    labels, members, live, one = state.labels, state.members, state.live[0], 1
     first, splitting = int(random.random() * active), random.random() < 0.5
     size = clusters.sizes[labels[first]]
     candidates = size - 1 if splitting else active - size
@@ -182,7 +180,7 @@ def split_or_merge(
     left, right, whole = state.slots[live], state.slots[live + 1], state.slots[live + 2]
     _count(rows, clusters, weights, state, first, left, one)
     _count(rows, clusters, weights, state, first, whole, one)
-    log_ratio = opening + log_predictive(rows, clusters, second, right, as_bool(False))
+    log_ratio = opening + log_predictive(rows, clusters, second, right, False)
     log_ratio -= _log_weight(rows, clusters, weights, state, second, whole)
     _count(rows, clusters, weights, state, second, right, one)
     _count(rows, clusters, weights, state, second, whole, one)

@@ -16,7 +16,7 @@ from orienteer.statistics.dirichlet import Priors, table_gain
 from orienteer.statistics.interactions import interaction_gain
 from orienteer.statistics.observations import Observations, Scratch
 from orienteer.statistics.regression import include, information
-from orienteer.statistics.residuals import logistic_information, negentropy
+from orienteer.statistics.residuals import logistic_information, noise_gain
 
 Nodes = NDArray[np.int64]
 
@@ -62,7 +62,7 @@ def close_score(data: Observations, scratch: Scratch, child: int, parents: Nodes
     features, fit = data.features, scratch.fit
     if not data.categories.states[child]:
         size, gain, _ = _regress(data, scratch, child, parents)
-        gain += data.rows * negentropy(features, fit, size, child)
+        gain += noise_gain(data, fit, size, child)
         return max(gain, interaction_gain(data, scratch, child, parents))
     size = own = include(features, fit, 0, features.first[child], features.plain[child])
     price = 0.0

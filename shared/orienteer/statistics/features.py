@@ -27,11 +27,13 @@ class Features(NamedTuple):
     """How many of each variable's features are not curves."""
     sample: NDArray[np.float32]
     """The standardised features of evenly spaced rows, for looking at residuals."""
+    steps: Floats
+    """The usual gap between a number's distinct values, in standard deviations."""
 
 
 def no_features(variables: int) -> Features:
     counts = np.zeros(variables + 1, np.int64)
-    return Features(np.zeros((0, 0)), counts, counts[1:], np.zeros((0, 0), np.float32))
+    return Features(np.zeros((0, 0)), counts, counts[1:], np.zeros((0, 0), np.float32), np.zeros(0))
 
 
 def features_of(columns: Sequence[Column], rows: int) -> Features:
@@ -52,20 +54,25 @@ def features_of(columns: Sequence[Column], rows: int) -> Features:
     scales = np.sqrt(np.maximum(covariance.diagonal(), 1e-12))
     sample = block if stride == 1 and step >= rows else expand(slice(None, None, stride))
     standard = ((sample - means[:, None]) / scales[:, None]).astype(np.float32)
+    steps = np.array([expansion.step for expansion in expansions])
     plain = np.array([expansion.plain for expansion in expansions])
-    return Features(covariance / np.outer(scales, scales), first, plain, standard)
+    return Features(covariance / np.outer(scales, scales), first, plain, standard, steps)
 
 
 class Expansion:
     """Turns a column's values into its features: indicators, or a number and its natural cubic spline."""
 
     def __init__(self, column: Column) -> None:
-        self.numeric = column.kind == "numeric"
+        self.numeric, self.step = column.kind == "numeric", 0.0
         if self.numeric:
             self.mean, self.scale = column.values.mean(), column.values.std() or 1.0
             ordered = np.sort(column.values[:: -(-len(column.values) // SAMPLE_ROWS)])
             knots = np.unique(ordered[(np.array(KNOT_QUANTILES) * len(ordered)).astype(int)])
             self.knots = (knots[:, None] - self.mean) / self.scale
+            gaps = np.diff(ordered)
+            self.step = (
+                np.median(gaps[gaps > 0]) / self.scale if 0 < np.count_nonzero(gaps) < len(gaps) / 2 else 0.0
+            )
             self.plain, self.width = 1, max(1, len(knots) - 1)
         else:
             by_frequency = np.argsort(-np.bincount(column.values), kind="stable")

@@ -9,7 +9,7 @@ from orienteer.statistics.features import Floats
 from orienteer.statistics.observations import Observations
 
 MAX_CELLS = 64
-NATS_PER_DEGREE = 10.0
+NATS_PER_DEGREE = 2.0
 """The misfit that raises the temperature by 1."""
 
 
@@ -17,9 +17,9 @@ def temperature_for(data: Observations, parents: NDArray[np.bool_]) -> float:
     """What to divide log scores by, as in a coarsened posterior (Miller and Dunson, 2019). It is 1 for a good
     fit.
 
-    The regressions take the noise to be the same whatever the parents are. Misfit is the evidence, in nats,
-    that its size depends on them. Scores that differ by much less than that prove nothing. `parents` has a
-    row for each child.
+    The regressions let the parents move the noise and stretch it, and neither changes how often it is
+    positive. Misfit is the evidence, in nats, that they do change that. Scores that differ by much less prove
+    nothing. `parents` has a row for each child.
     """
     numeric = data.categories.states[:-1] == 0
     misfits = [
@@ -42,8 +42,8 @@ def _misfit(data: Observations, child: int, parents: NDArray[np.bool_]) -> float
         design = np.concatenate(
             [additive, cells, *(cells * line for line in sample[first[:-1][parents & ~categories]])]
         )
-    sizes = np.abs(target - _fitted(design, target))
-    explained = _fitted(additive, sizes - sizes.mean()).var() / max(sizes.var(), 1e-12)
+    signs = np.sign(target - _fitted(design, target))
+    explained = _fitted(additive, signs - signs.mean()).var() / max(signs.var(), 1e-12)
     return data.rows * (explained - 2 * len(additive) / len(target)) / 2  # less twice what chance explains
 
 

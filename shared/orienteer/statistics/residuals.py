@@ -11,14 +11,69 @@ from orienteer.statistics.observations import Observations
 from orienteer.statistics.regression import BINS, Fit, unexplained
 
 BIN_WIDTH = 12 / BINS
+LEAST_SPREAD = 0.2
 SHAPE_NOISE = 30.0
 """The nats by which Gaussian noise can seem not to be Gaussian, at this bin width."""
 
 
 @bare_kernel
-def negentropy(features: Features, fit: Fit, size: int, variable: int) -> float:
-    """How far a number's residuals are from Gaussian, in nats a row, less what chance would give."""
-    scale = _fill_residuals(features, fit, 0, size, features.first[variable]) / BIN_WIDTH
+def noise_gain(data: Observations, fit: Fit, size: int, variable: int) -> float:
+    """What a regression gains if its noise may have any shape, and a size that follows its features."""
+    scale = _fill_residuals(data.features, fit, 0, size, data.features.first[variable])
+    rounding, step = 0.0, data.features.steps[variable]
+    if step:  # a rounded number is spread over its step, or its spikes would pass for a telling shape
+        for row in range(len(fit.residuals)):
+            fit.residuals[row] += step * ((row * 40503 & 0xFFFF) / 0x10000 - 0.5)
+        rounding = math.log1p((step * scale) ** 2 / 12) / 2
+        scale *= math.exp(-rounding)
+    gain, price = data.rows * _negentropy(fit, scale), size * math.log(data.rows) / 2
+    if size and data.rows * _fit_spread(data.features, fit, size) > price:
+        spread, scale = _divide_by_spread(fit, scale)
+        gain = max(gain, data.rows * (spread + _negentropy(fit, scale)) - price)
+    return gain - data.rows * (rounding - math.log1p(step**2 / 12) / 2)
+
+
+@summing_kernel
+def _fit_spread(features: Features, fit: Fit, size: int) -> float:
+    """Regress the residuals' sizes on the features, into the first line. Gives the information, in nats a
+    row."""
+    residuals, spread, slopes, rows = fit.residuals, fit.lines[0], fit.factor[size], len(fit.residuals)
+    total = squares = np.float32(0)
+    for row in range(rows):
+        total, squares = total + abs(residuals[row]), squares + residuals[row] * residuals[row]
+    mean, explained = np.float32(total / rows), 0.0
+    for at in range(size):
+        crossed, values = np.float32(0), features.sample[fit.chosen[at]]
+        for row in range(rows):
+            crossed += (abs(residuals[row]) - mean) * values[row]
+        slopes[at] = crossed / rows
+        for earlier in range(at):
+            slopes[at] -= slopes[earlier] * fit.factor[at, earlier]
+        slopes[at] /= fit.factor[at, at]
+        explained += slopes[at] ** 2
+    spread[:] = 1
+    _add_effects(features, fit, 0, size, 1 / max(float(mean), 1e-20), spread)
+    return explained / max(float(squares / rows - mean * mean), 1e-20) / 2
+
+
+@bare_kernel
+def _divide_by_spread(fit: Fit, scale: float) -> tuple[float, float]:
+    """Even out the residuals. Gives the Gaussian gain in nats a row, and 1 over their new standard deviation."""
+    residuals, logs, product, squares = fit.residuals, 0.0, 1.0, 1e-30
+    for row in range(len(residuals)):
+        spread = min(max(fit.lines[0, row], LEAST_SPREAD), 1 / LEAST_SPREAD)
+        residuals[row] /= spread
+        squares, product = squares + residuals[row] ** 2, product * spread
+        if row % 128 == 0:  # one logarithm serves many rows
+            logs, product = logs + math.log(product), 1.0
+    even = math.sqrt(len(residuals) / squares)
+    return math.log(even / scale) - (logs + math.log(product)) / len(residuals), even
+
+
+@bare_kernel
+def _negentropy(fit: Fit, scale: float) -> float:
+    """How far the scaled residuals are from Gaussian, in nats a row, less what chance would give."""
+    scale /= BIN_WIDTH
     residuals, histogram, rows = fit.residuals, fit.histogram, len(fit.residuals)
     histogram[:] = 0
     for row in range(rows):  # each residual is shared between two bins, which smooths the estimate
@@ -108,14 +163,23 @@ def _fill_residuals(features: Features, fit: Fit, skipped: int, size: int, featu
 
     Returns 1 over the noise's standard deviation. Row `size` of the factor is spoilt.
     """
-    variance, residuals, slopes = unexplained(features, fit, size, feature), fit.residuals, fit.factor[size]
+    variance, residuals = unexplained(features, fit, size, feature), fit.residuals
     for row in range(len(residuals)):
         residuals[row] = features.sample[feature, row]
+    _add_effects(features, fit, skipped, size, -1.0, residuals)
+    return 1 / math.sqrt(variance)
+
+
+@bare_kernel
+def _add_effects(
+    features: Features, fit: Fit, skipped: int, size: int, times: float, line: NDArray[np.float32]
+) -> None:
+    """Turn row `size` of the factor into slopes, and add the features' effects to `line`."""
+    slopes = fit.factor[size]
     for at in range(size - 1, skipped - 1, -1):
         for later in range(at + 1, size):
             slopes[at] -= fit.factor[later, at] * slopes[later]
         slopes[at] /= fit.factor[at, at]
-        slope, values = np.float32(slopes[at]), features.sample[fit.chosen[at]]
-        for row in range(len(residuals)):
-            residuals[row] -= slope * values[row]
-    return 1 / math.sqrt(variance)
+        slope, values = np.float32(times * slopes[at]), features.sample[fit.chosen[at]]
+        for row in range(len(line)):
+            line[row] += slope * values[row]

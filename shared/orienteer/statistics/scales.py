@@ -51,7 +51,9 @@ def _predictability(numbers: list[Floats]) -> float:
     It is an entropy less that of the residuals, which, unlike a correlation, compares fairly between scales.
     """
     filled = [np.where(np.isnan(x), np.nansum(x) / max(1, np.isfinite(x).sum()), x) for x in numbers]
-    gram, first, _, sample = features_of([Column("", "numeric", values) for values in filled], len(filled[0]))
+    gram, first, _, sample, _ = features_of(
+        [Column("", "numeric", values) for values in filled], len(filled[0])
+    )
     slopes, explained = [], np.empty((len(numbers),) * 2)
     for at, (start, end) in enumerate(pairwise(first)):
         crossed = gram[start:end, first[:-1]]

@@ -13,6 +13,8 @@ from orienteer.statistics.dirichlet import priors_for
 from orienteer.statistics.features import Floats
 from orienteer.threads import Signal, run_watched, thread_count
 
+EVIDENT = 10.0
+"""The association, in nats, from which a stated link is taken to show in the rows."""
 WALKERS = 2
 """Fixed, so that the graph does not depend on the number of threads."""
 
@@ -46,9 +48,9 @@ class Climb:
     """An order of the variables and its best DAG. In every matrix here, rows are children and columns
     parents."""
 
-    def __init__(self, study: Study, knowledge: Knowledge, positions: Floats) -> None:
+    def __init__(self, study: Study, knowledge: Knowledge, association: Floats, positions: Floats) -> None:
         self.study, self.knowledge = study, knowledge
-        self.positions = positions.copy()
+        self.positions, self._evident = positions.copy(), association > EVIDENT
         self.parents = np.zeros((len(positions),) * 2, np.bool_)
         self.temperature = 1.0
         self._random = np.random.default_rng(study.options.seed)
@@ -57,7 +59,7 @@ class Climb:
         """Improve the order with parents from `among`. Gives each arc's chance in the orders sampled around
         it."""
         size = len(among)
-        candidates, neighbours, cells = _search_space(among, weights, self.knowledge)
+        candidates, neighbours, cells = _search_space(among, weights, self._evident, self.knowledge)
         scorers = [scorer_for(self.study, part, self.temperature) for part in range(WALKERS)]
         walkers = [self._new_walker(shakes) for _ in scorers]
         chances = np.zeros((WALKERS, size, MAX_PARENTS))
@@ -96,7 +98,7 @@ class Climb:
 
 
 def _search_space(
-    among: Mask, weights: Floats, knowledge: Knowledge
+    among: Mask, weights: Floats, evident: Mask, knowledge: Knowledge
 ) -> tuple[Candidates, Neighbours, tuple[np.ndarray, np.ndarray]]:
     size, (child, parent) = len(among), np.nonzero(among)
     place = np.arange(len(child)) - np.searchsorted(child, child)
@@ -104,9 +106,9 @@ def _search_space(
     members[child, place], own_weights[child, place] = parent, weights[child, parent]
     bits = np.zeros((size, size), np.int64)
     bits[child, parent] = 1 << place
-    required = (bits * knowledge.linked).sum(1).astype(np.uint64)
+    required, shown = ((bits * mask).sum(1).astype(np.uint64) for mask in (knowledge.linked, evident))
     me, other = np.nonzero(among | among.T)
     side = knowledge.certain[me, other].astype(np.int64) - knowledge.certain[other, me]
     links = np.stack([other, bits[me, other], bits[other, me], side], axis=1)
     neighbours = Neighbours(np.searchsorted(me, np.arange(size + 1)), links)
-    return Candidates(members, own_weights, required), neighbours, (child, place)
+    return Candidates(members, own_weights, required, required & shown), neighbours, (child, place)

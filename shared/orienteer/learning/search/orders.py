@@ -149,7 +149,7 @@ def _move(
     gain."""
     links = neighbours.links[neighbours.start[variable] : neighbours.start[variable + 1]]
     numbers, sets, ranked = walker.numbers, walker.sets, walker.ranked
-    count, now = len(links), 0
+    count, now, required = len(links), 0, candidates.required
     for at in range(count):
         position, place = numbers[links[at, OTHER], POSITION], at
         while place and numbers[links[ranked[place - 1], OTHER], POSITION] > position:
@@ -168,10 +168,10 @@ def _move(
             other, their_bit, my_bit = link[OTHER], np.uint64(link[THEIR_BIT]), np.uint64(link[MY_BIT])
             place, available = place + step, available ^ their_bit
             # Losing a candidate that it does not use changes nothing for a variable.
-            if my_bit & (sets[other, CHOSEN] | ~sets[other, AVAILABLE]):
+            if my_bit & (sets[other, CHOSEN] | required[other] | ~sets[other, AVAILABLE]):
                 flipped = _look_up(scorer, candidates, walker, other, sets[other, AVAILABLE] ^ my_bit)[0]
                 theirs += flipped - numbers[other, VALUE]
-            if their_bit & (chosen | available):
+            if their_bit & (chosen | required[variable] | available):
                 mine, chosen = _look_up(scorer, candidates, walker, variable, available)
             total = theirs + mine - numbers[variable, VALUE]
             merit = total + _noise(walker.random, temperature)
@@ -190,7 +190,7 @@ def _move(
         link = links[ranked[now + step if gap > now else now - 1 - step]]
         for child, bit in ((link[OTHER], np.uint64(link[MY_BIT])), (variable, np.uint64(link[THEIR_BIT]))):
             sets[child, AVAILABLE] ^= bit
-            if bit & (sets[child, CHOSEN] | sets[child, AVAILABLE]):
+            if bit & (sets[child, CHOSEN] | required[child] | sets[child, AVAILABLE]):
                 _choose_again(scorer, candidates, walker, child)
     return gain
 

@@ -24,7 +24,10 @@ class Candidates(NamedTuple):
     weights: Floats
     """The log prior of each of those arcs."""
     required: Words
-    """The candidates that must be parents whenever they come first."""
+    """The candidates that are parents whenever they come first. They always count in the prior."""
+    evident: Words
+    """The required ones that always count in the score too. The rest may be too weak to show in the rows, and
+    count only if they help: otherwise the cost of a wider table would decide their direction."""
 
 
 class Lists(NamedTuple):
@@ -46,9 +49,9 @@ def best_parents(
 ) -> tuple[float, np.uint64]:
     """The family's log posterior, and its parents."""
     required = candidates.required[child] & available
-    chosen, growing, stalled = required, True, 0
+    chosen, growing, stalled = required, not required, 0
     while stalled < 2:
-        options = available & ~chosen if growing else chosen & ~required
+        options = available & ~chosen if growing else chosen & ~candidates.evident[child]
         gain, best, at = TOLERANCE, np.uint64(0), 1
         toggle_gains(scorer, candidates, lists, child, chosen, options)
         while options:
@@ -59,7 +62,7 @@ def best_parents(
         chosen ^= best
         growing, stalled = (growing, 0) if best else (not growing, stalled + 1)
     held = _unpack(candidates, child, chosen, lists.parents)
-    value, rest = final_score(scorer, child, lists.parents[:held], lists.scores[0]), chosen
+    value, rest = final_score(scorer, child, lists.parents[:held], lists.scores[0]), chosen | required
     while rest:
         value += candidates.weights[child, lowest_bit(rest)]
         rest &= rest - ONE
@@ -92,7 +95,7 @@ def toggle_gains(
         if chosen & bit:
             _unpack(candidates, child, chosen ^ bit, lists.parents)
             score_additions(scorer, child, lists.parents[: held - 1], extras[:1], scores[at:])
-        weight = candidates.weights[child, place]
+        weight = 0.0 if candidates.required[child] & bit else candidates.weights[child, place]
         scores[at] += (-weight if chosen & bit else weight) - scores[0]
         options, at = options ^ bit, at + 1
 

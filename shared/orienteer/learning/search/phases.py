@@ -37,7 +37,12 @@ def skeleton(study: Study, draft: Draft, progress: Progress) -> Draft:
 def orientation(study: Study, draft: Draft, progress: Progress) -> Draft:
     """Climb from a random order to a first DAG among those pairs."""
     knowledge = study.knowledge
-    climb = Climb(study, knowledge, np.random.default_rng(study.options.seed).random(len(study.names)))
+    climb = Climb(
+        study,
+        knowledge,
+        draft["association"],
+        np.random.default_rng(study.options.seed).random(len(study.names)),
+    )
     among = candidates_among(study.possible(knowledge).T, knowledge.linked, draft["association"])
     climb.walk(among, arc_weights(sparseness(None, knowledge), knowledge, {}), 0, 0, progress)
     return {"positions": climb.positions, "parents": climb.parents}
@@ -59,7 +64,8 @@ def rough_parents(study: Study, earlier: Draft, progress: Progress) -> Draft:
 def find(study: Study, draft: Draft, answered: Knowledge, progress: Progress) -> Finding:
     if len(answered.claims) > len(study.knowledge.claims):
         draft = _with_answers(study, draft, answered, progress)
-    dag = least_error_dag(draft["parents"].T.copy(), draft["chances"], answered)
+    in_order = draft["positions"][:, None] < draft["positions"]
+    dag = least_error_dag((draft["parents"].T | answered.linked) & in_order, draft["chances"], answered)
     graph, temperature = SettledGraph(dag, answered.allowed), float(draft["temperature"])
     graph.decide_in_turn(clear_directions(study, dag, graph.marks == LINE, temperature), "data")
     gains = arc_gains(study, dag.T, dag.T | answered.claimed, temperature, progress)
@@ -68,6 +74,10 @@ def find(study: Study, draft: Draft, answered: Knowledge, progress: Progress) ->
     # Among equally strong claims that cannot all hold, the one that the sampled orders favour goes first.
     favoured = {arc: belief + 1e-6 * draft["chances"][arc] for arc, belief in beliefs.items()}
     graph.decide_in_turn(strong(favoured, study.options.threshold), "expert")
+    graph.credit(
+        [(cause, effect) for cause, effect in beliefs if dag[cause, effect] and gains[effect, cause] < 0],
+        "expert",
+    )
     return Finding(
         graph,
         dag,
@@ -86,7 +96,11 @@ def _improve(
     study: Study, draft: Draft, knowledge: Knowledge, shakes: tuple[float, ...], progress: Progress
 ) -> Draft:
     possible, size = study.possible(knowledge).T, len(study.names)
-    climb, parents, among = Climb(study, knowledge, draft["positions"]), draft["parents"], possible
+    climb, parents, among = (
+        Climb(study, knowledge, draft["association"], draft["positions"]),
+        draft["parents"],
+        possible,
+    )
     for step in range(len(shakes) + EXTRA_ROUNDS):
         watch = portion(progress, 1 - 0.5**step, 1 - 0.5 ** (step + 1))
         temperature = temperature_for(study.data, parents) if step else float(draft.get("temperature", 1))
