@@ -93,5 +93,6 @@ def test_products_are_ranked_and_skewed_sums_are_not(random):
 def test_only_a_misfit_raises_the_temperature(random):
     x, noise = random.normal(size=(2, ROWS))
     parents = np.array([[False, False], [True, False]])
-    assert temperature_for(observed(x, x**2 + noise)[0], parents) < 1.3
-    assert temperature_for(observed(x, x + np.exp(x / 2) * noise)[0], parents) > 10
+    assert temperature_for(observed(x, x**2 + np.exp(x / 2) * noise)[0], parents) < 2
+    skewed_by_parent = x + np.sign(x) * (random.exponential(size=ROWS) - 1)
+    assert temperature_for(observed(x, skewed_by_parent)[0], parents) > 10

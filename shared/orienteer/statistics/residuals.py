@@ -20,17 +20,16 @@ SHAPE_NOISE = 30.0
 def noise_gain(data: Observations, fit: Fit, size: int, variable: int) -> float:
     """What a regression gains if its noise may have any shape, and a size that follows its features."""
     scale = _fill_residuals(data.features, fit, 0, size, data.features.first[variable])
-    rounding, step = 0.0, data.features.steps[variable]
+    step = data.features.steps[variable]
     if step:  # a rounded number is spread over its step, or its spikes would pass for a telling shape
         for row in range(len(fit.residuals)):
             fit.residuals[row] += step * ((row * 40503 & 0xFFFF) / 0x10000 - 0.5)
-        rounding = math.log1p((step * scale) ** 2 / 12) / 2
-        scale *= math.exp(-rounding)
+        scale /= math.sqrt(1 + (step * scale) ** 2 / 12)
     gain, price = data.rows * _negentropy(fit, scale), size * math.log(data.rows) / 2
     if size and data.rows * _fit_spread(data.features, fit, size) > price:
         spread, scale = _divide_by_spread(fit, scale)
         gain = max(gain, data.rows * (spread + _negentropy(fit, scale)) - price)
-    return gain - data.rows * (rounding - math.log1p(step**2 / 12) / 2)
+    return gain
 
 
 @summing_kernel
@@ -58,7 +57,7 @@ def _fit_spread(features: Features, fit: Fit, size: int) -> float:
 
 @bare_kernel
 def _divide_by_spread(fit: Fit, scale: float) -> tuple[float, float]:
-    """Even out the residuals. Gives the Gaussian gain in nats a row, and 1 over their new standard deviation."""
+    """Even out the residuals. Gives the Gaussian gain in nats a row, and their new scale."""
     residuals, logs, product, squares = fit.residuals, 0.0, 1.0, 1e-30
     for row in range(len(residuals)):
         spread = min(max(fit.lines[0, row], LEAST_SPREAD), 1 / LEAST_SPREAD)

@@ -4,15 +4,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from orienteer.graphs.marks import LINE, Mask, pairs
-from orienteer.learning.beliefs import Beliefs, Trust, pooled_directions, strong
+from orienteer.graphs.marks import Mask
+from orienteer.learning.beliefs import Trust
 from orienteer.learning.finding import Finding, Pair
 from orienteer.learning.knowledge import Knowledge
-from orienteer.learning.search.asymmetry import clear_directions
-from orienteer.learning.search.averaging import least_error_dag
 from orienteer.learning.search.candidates import candidates_among, promising
 from orienteer.learning.search.climbing import Climb, arc_gains
 from orienteer.learning.search.experts import weigh_experts
+from orienteer.learning.search.finishing import finish
 from orienteer.learning.search.priors import arc_weights, sparseness
 from orienteer.learning.search.questions import by_expected_gain
 from orienteer.learning.settling import SettledGraph
@@ -64,27 +63,7 @@ def rough_parents(study: Study, earlier: Draft, progress: Progress) -> Draft:
 def find(study: Study, draft: Draft, answered: Knowledge, progress: Progress) -> Finding:
     if len(answered.claims) > len(study.knowledge.claims):
         draft = _with_answers(study, draft, answered, progress)
-    in_order = draft["positions"][:, None] < draft["positions"]
-    dag = least_error_dag((draft["parents"].T | answered.linked) & in_order, draft["chances"], answered)
-    graph, temperature = SettledGraph(dag, answered.allowed), float(draft["temperature"])
-    graph.decide_in_turn(clear_directions(study, dag, graph.marks == LINE, temperature), "data")
-    gains = arc_gains(study, dag.T, dag.T | answered.claimed, temperature, progress)
-    trust, experts = weigh_experts(answered, graph.marks, gains + sparseness(dag.T, answered, temperature))
-    beliefs, undirected = pooled_directions(answered.claims, trust), graph.marks == LINE
-    # Among equally strong claims that cannot all hold, the one that the sampled orders favour goes first.
-    favoured = {arc: belief + 1e-6 * draft["chances"][arc] for arc, belief in beliefs.items()}
-    graph.decide_in_turn(strong(favoured, study.options.threshold), "expert")
-    graph.credit(
-        [(cause, effect) for cause, effect in beliefs if dag[cause, effect] and gains[effect, cause] < 0],
-        "expert",
-    )
-    return Finding(
-        graph,
-        dag,
-        gains.T * temperature,
-        _chances_given(draft["chances"], undirected, graph, beliefs),
-        experts,
-    )
+    return finish(study, draft, answered, progress)
 
 
 def questions(finding: Finding) -> Iterator[tuple[Pair, str]]:
@@ -142,18 +121,3 @@ def _with_answers(study: Study, draft: Draft, answered: Knowledge, progress: Pro
         changed[claim.pair] = True
     near = changed.any(0) | changed.any(1)
     return again | {"chances": np.where(near[:, None] | near, again["chances"], draft["chances"])}
-
-
-def _chances_given(sampled: Floats, undirected: Mask, graph: SettledGraph, beliefs: Beliefs) -> Floats:
-    """The sampled chances, less the score's leanings about edges that the data cannot direct."""
-    chances = sampled.copy()
-    for a, b in pairs(np.triu(undirected)):
-        cause, effect = (a, b) if graph.marks[a, b] else (b, a)
-        link = sampled[a, b] + sampled[b, a]
-        odds = beliefs.get((cause, effect), 0.0) - beliefs.get((effect, cause), 0.0)
-        direction = 1 / (1 + np.exp(-odds))
-        if graph.marks[cause, effect] != LINE:
-            sampled_direction = max(sampled[cause, effect] / link if link else 0.0, 0.6)
-            direction = (direction + sampled_direction) / 2 if odds > 0 else sampled_direction
-        chances[cause, effect], chances[effect, cause] = link * direction, link * (1 - direction)
-    return chances

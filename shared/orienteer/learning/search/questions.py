@@ -10,8 +10,8 @@ from orienteer.learning.finding import Pair
 from orienteer.learning.paper.interaction import undirected_reason
 from orienteer.statistics.features import Floats
 
-WORTH_ASKING = 0.2
-"""In expected errors. A wrong, missing or extra arc is 2, so this is one chance in ten."""
+WORTH_ASKING = 0.25
+"""In expected errors. A wrong, missing or extra arc is 2, so this is one chance in eight."""
 
 
 def by_expected_gain(marks: Graph, chances: Floats) -> Iterator[tuple[Pair, str]]:
