@@ -1,10 +1,11 @@
 """`paper` beside the peers' PC, from DataFrame to result."""
 
+from statistics import median
+
 from benchmarks.harness import geometric_mean, markdown_table, seconds
 from benchmarks.networks import SIX, sample
 from benchmarks.peers import PCS
-from orienteer.learning import Study, learn, run_phase, warm_up
-from orienteer.tables import from_frame
+from orienteer.learning import learn, warm_up
 
 
 def run(quick: bool) -> str:
@@ -12,11 +13,8 @@ def run(quick: bool) -> str:
     rows = []
     for name, size in [*((name, 5000) for name in SIX), ("alarm", 100_000)][: 1 if quick else None]:
         frame = sample(name, size, 101)
-        table = from_frame(frame)
         whole = seconds(lambda frame=frame: learn(frame, method="paper").to_dict())
-        phase = seconds(
-            lambda table=table: run_phase("skeleton", Study(table, None, {"method": "paper"}), {})
-        )
+        phase = median(learn(frame, method="paper").timings["skeleton"] for _ in range(15))
         peers = [peer.seconds(frame) for peer in PCS]
         rows.append((f"{name}, {size:,}", whole, phase, *peers, min(peers) / whole, min(peers) / phase))
     rows.append(

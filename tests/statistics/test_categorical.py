@@ -12,7 +12,7 @@ from scipy import special, stats
 from orienteer.statistics.classic_score import classic_score
 from orienteer.statistics.counting import stratify
 from orienteer.statistics.dirichlet import EVEN_COUNTS, SHARED_COUNTS, priors_for, table_gain
-from orienteer.statistics.independence import criterion_for, independent, table_statistic
+from orienteer.statistics.independence import criterion_for, independent, prepare_tests, table_statistic
 from orienteer.statistics.observations import new_scratch, observe
 from orienteer.tables import Column
 
@@ -68,6 +68,7 @@ def test_statistics_degrees_and_decisions(case, test):
     states = frame.nunique().to_numpy()
     degrees = (states[0] - 1) * (states[1] - 1) * states[2:].prod() if test == "g2" else adjusted
     criterion = criterion_for(test, 0.05)
+    prepare_tests(data, scratch, 0, given)
     assert table_statistic(data, scratch, criterion, 0, 1, given) == pytest.approx(
         (statistic, degrees), abs=1e-6
     )
@@ -107,6 +108,7 @@ def test_a_table_of_more_than_two_to_the_64_cells_overflows_nothing():
     codes = np.random.default_rng(0).integers(0, 200, (14, 3000)).astype(np.uint8)
     data = observe([Column("", "categorical", column, ("state",) * 200) for column in codes], 3000)
     scratch, given = new_scratch(data), np.arange(2, 14)
+    prepare_tests(data, scratch, 0, given)
     assert independent(data, scratch, criterion_for("g2", 0.05), 0, 1, given)
     assert classic_score(data, scratch, 0, given) == pytest.approx(-3000 * np.log(200))
 

@@ -47,9 +47,10 @@ def with_cells(study: Study, cells: Floats) -> Study:
 
 def draw_cells(study: Study, progress: Progress) -> Floats:
     """A value for each missing cell, column by column."""
-    gaps, random = gaps_of(study), np.random.default_rng(study.options.seed)
-    if not any(len(rows) for rows in gaps):
+    largest = ((column.values.max(), column.states) for column in study.columns)
+    if not any(value == MISSING if states else np.isnan(value) for value, states in largest):
         return np.zeros(0)
+    gaps, random = gaps_of(study), np.random.default_rng(study.options.seed)
     values = [column.values.copy() for column in study.columns]
     for column, rows in zip(values, gaps, strict=True):
         known = np.delete(column, rows)

@@ -41,7 +41,7 @@ class Strata(NamedTuple):
     entries: NDArray[np.uint32]
     """The same for the last tally, whose groups are the cells."""
     groups: NDArray[np.uint32]
-    """Room for sums over each group's cells."""
+    """Room for each group's SIZE, and its number of cells in place of a STATE."""
     bits: Words
     """Two halves: the cells' bitsets, and room for the next split's."""
     cell_of_row: NDArray[np.uint32]

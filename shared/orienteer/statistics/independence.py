@@ -7,8 +7,18 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from orienteer.compiled import bare_kernel
-from orienteer.statistics.counting import CELLS, GROUP, SIZE, STATE, pool_last, stratify, take_pooled, tally
+from orienteer.compiled import bare_kernel, inlined_kernel
+from orienteer.statistics.counting import (
+    CELLS,
+    GROUP,
+    SIZE,
+    STATE,
+    Strata,
+    pool_last,
+    stratify,
+    take_pooled,
+    tally,
+)
 from orienteer.statistics.features import Floats
 from orienteer.statistics.observations import LOG, Observations, Scratch
 from orienteer.statistics.regression import include, information
@@ -35,13 +45,38 @@ def criterion_for(test: str, alpha: float) -> Criterion:
 
 
 @bare_kernel
+def prepare_tests(data: Observations, scratch: Scratch, x: int, given: NDArray[np.int64]) -> None:
+    """Do the counting that tests of `x` against any other variable share."""
+    if not _categorical(data, x, given):
+        return
+    strata, logs = scratch.strata, data.logs
+    stratify(data.categories, strata, given, x)
+    cells, groups, shared = strata.cells, strata.groups, 0.0
+    for cell in range(strata.status[CELLS]):
+        groups[cells[cell, GROUP], SIZE] = groups[cells[cell, GROUP], STATE] = 0
+    for cell in range(strata.status[CELLS]):
+        groups[cells[cell, GROUP], SIZE] += cells[cell, SIZE]
+        groups[cells[cell, GROUP], STATE] += 1
+    for cell in range(strata.status[CELLS]):
+        size = cells[cell, SIZE]
+        shared += size * (logs[groups[cells[cell, GROUP], SIZE], LOG] - logs[size, LOG])
+    scratch.sums[0] = shared
+
+
+@inlined_kernel
+def _categorical(data: Observations, x: int, given: NDArray[np.int64]) -> bool:
+    categorical = data.categories.states[x] > 0
+    for variable in given:
+        categorical &= data.categories.states[variable] > 0
+    return categorical
+
+
+@bare_kernel
 def independent(
     data: Observations, scratch: Scratch, criterion: Criterion, x: int, y: int, given: NDArray[np.int64]
 ) -> bool:
-    states = data.categories.states
-    categorical = states[x] > 0 and states[y] > 0
-    for variable in given:
-        categorical &= states[variable] > 0
+    """Call `prepare_tests` first."""
+    categorical = data.categories.states[y] > 0 and _categorical(data, x, given)
     if categorical:
         statistic, degrees = table_statistic(data, scratch, criterion, x, y, given)
     else:
@@ -52,44 +87,48 @@ def independent(
     return statistic < degrees * (1 - spread + criterion.normal_critical * math.sqrt(spread)) ** 3
 
 
-@bare_kernel
+@inlined_kernel
 def table_statistic(
     data: Observations, scratch: Scratch, criterion: Criterion, x: int, y: int, given: NDArray[np.int64]
 ) -> tuple[float, float]:
     """G squared or chi-square, and its degrees of freedom as a float, which cannot overflow."""
     strata, states, logs = scratch.strata, data.categories.states, data.logs
-    stratify(data.categories, strata, given, x)
-    found, cells, entries = tally(data.categories, strata, y), strata.cells, strata.entries
-    groups = strata.groups
-    for cell in range(strata.status[CELLS]):
-        groups[cells[cell, GROUP], 0] = groups[cells[cell, GROUP], 1] = 0
-    for cell in range(strata.status[CELLS]):
-        groups[cells[cell, GROUP], 0] += cells[cell, SIZE]
-        groups[cells[cell, GROUP], 1] += 1
+    found, entries = tally(data.categories, strata, y), strata.entries
     pool_last(strata, found, states[y])
-    statistic = 0.0
+    pearson = _pearson(strata, found, states[y]) if criterion.pearson else 0.0
+    adjusted = _adjusted_degrees(strata, states[y]) if criterion.adjusted else 0
+    ratio = scratch.sums[0]
     for entry in range(found):
-        cell, count = entries[entry, GROUP], entries[entry, SIZE]
-        with_x, total = cells[cell, SIZE], groups[cells[cell, GROUP], 0]
-        with_y = strata.table[cells[cell, GROUP] * states[y] + entries[entry, STATE]]
-        if criterion.pearson:
-            statistic += count * (count / with_x * total / with_y - 1)
-        else:
-            statistic += (
-                2 * count * (logs[count, LOG] + logs[total, LOG] - logs[with_x, LOG] - logs[with_y, LOG])
-            )
-    adjusted = 0
-    for entry in range(found):
-        if take_pooled(strata, entry, states[y]):
-            group = cells[entries[entry, GROUP], GROUP]
-            adjusted += (groups[group, 1] - 1) * (
-                groups[group, 0] == 0
-            )  # a stratum's first column is not free
-            groups[group, 0] = 0
+        count, pooled = entries[entry, SIZE], take_pooled(strata, entry, states[y])
+        ratio += count * logs[count, LOG] - pooled * logs[pooled, LOG]
     classical = (states[x] - 1.0) * (states[y] - 1.0)
     for variable in given:
         classical = min(classical * states[variable], 1e18)
-    return statistic, float(adjusted) if criterion.adjusted else classical
+    return pearson if criterion.pearson else 2 * ratio, float(adjusted) if criterion.adjusted else classical
+
+
+@bare_kernel
+def _pearson(strata: Strata, found: int, states: int) -> float:
+    statistic = 0.0
+    for entry in strata.entries[:found]:
+        cell, count = strata.cells[entry[GROUP]], entry[SIZE]
+        with_y, total = strata.table[cell[GROUP] * states + entry[STATE]], strata.groups[cell[GROUP], SIZE]
+        statistic += count * (count / cell[SIZE] * total / with_y - 1)
+    return statistic
+
+
+@bare_kernel
+def _adjusted_degrees(strata: Strata, states: int) -> int:
+    """The sum over strata of (rows - 1)(columns - 1), counting only those that are not empty."""
+    last, degrees = 0, 0
+    for cell in strata.cells[: strata.status[CELLS]]:
+        last = max(last, int(cell[GROUP]))
+    for group in range(last + 1):
+        columns = 0
+        for state in range(states):
+            columns += strata.table[group * states + state] > 0
+        degrees += (int(strata.groups[group, STATE]) - 1) * (columns - 1)
+    return degrees
 
 
 @bare_kernel

@@ -6,7 +6,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from orienteer.compiled import bare_kernel
+from orienteer.compiled import bare_kernel, summing_kernel
 from orienteer.statistics.counting import CELLS, NO_VARIABLE, number_rows, stratify
 from orienteer.statistics.features import Floats
 from orienteer.statistics.observations import Observations, Scratch
@@ -28,27 +28,41 @@ def interaction_gain(data: Observations, scratch: Scratch, child: int, parents: 
     fit.chosen[numbers] = features.first[child]
     stratify(data.categories, strata, parents, NO_VARIABLE)
     cells, side, rows = strata.status[CELLS], numbers + 2, features.sample.shape[1]
-    if cells * (side - 1) * ROWS_PER_SLOPE > rows or cells * side * side > len(fit.moments):
+    if cells * (side - 1) * ROWS_PER_SLOPE > rows or side * side > len(fit.moments):
         return -math.inf
     number_rows(strata)
-    moments, stride = fit.moments[: cells * side * side], -(-data.rows // rows)
-    moments[:] = 0
-    for i in range(numbers + 1):  # each cell's products of 1, the numeric parents and the child
-        left = features.sample[fit.chosen[i]]
-        for j in range(i + 1):
-            right, sums = features.sample[fit.chosen[j]], moments[(i + 1) * side + j + 1 :]
-            for row in range(rows):
-                start = np.uint64(strata.cell_of_row[np.uint64(row * stride)] * side * side)
-                sums[start] += left[row] * right[row]
-                if i == j:
-                    moments[start + np.uint64((i + 1) * side)] += left[row]
-                    moments[start] += i == 0
+    ends, places, stride = strata.groups[:, 0], scratch.terms[0], -(-data.rows // rows)
+    ends[: cells + 1] = 0
+    for row in range(rows):  # a counting sort, so that each cell's sums run over adjacent numbers
+        cell = strata.cell_of_row[np.uint64(row * stride)]
+        places[row] = ends[cell + np.uint32(1)]
+        ends[cell + np.uint32(1)] += 1
+    for cell in range(cells):
+        ends[cell + 1] += ends[cell]
+    for row in range(rows):
+        places[row] += ends[strata.cell_of_row[np.uint64(row * stride)]]
+    fit.lines[0, :] = 1
+    for at in range(numbers + 1):
+        line, values = fit.lines[at + 1], features.sample[fit.chosen[at]]
+        for row in range(rows):
+            line[places[row]] = values[row]
     squares = 0.0
     for cell in range(cells):
-        squares += _residual_squares(moments[cell * side * side :], side)
+        _fill_products(fit.lines, side, int(ends[cell]), int(ends[cell + 1]), fit.moments)
+        squares += _residual_squares(fit.moments, side)
     # A fit to a sample of the rows flatters each slope by more than a fit to all would.
     price = (math.log(data.rows) + data.rows / rows - 1) / 2
     return -data.rows * math.log(max(squares / rows, TINY_VARIANCE)) / 2 - (cells * (side - 1) - 1) * price
+
+
+@summing_kernel
+def _fill_products(lines: NDArray[np.float32], side: int, start: int, end: int, moments: Floats) -> None:
+    for i in range(side):
+        for j in range(i + 1):
+            left, right, total = lines[i, start:end], lines[j, start:end], 0.0
+            for row in range(len(left)):
+                total += np.float64(left[row]) * right[row]
+            moments[i * side + j] = total
 
 
 @bare_kernel

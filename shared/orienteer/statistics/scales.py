@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from orienteer.statistics.features import Floats, features_of
 from orienteer.tables import Column
 
-TRIAL_ROWS, TRIAL_COLUMNS = 1000, 30
+TRIAL_ROWS, TRIAL_COLUMNS = 800, 20
 CLEAR_ADVANTAGE = 0.04
 """In nats a row. Ranks win by a little even where the raw scale is right."""
 
@@ -30,6 +30,8 @@ def on_best_scale(columns: Sequence[Column]) -> list[Column]:
     if len(numeric) < 2:
         return list(columns)
     trial = [column.values[:: -(-len(column.values) // TRIAL_ROWS)] for column in numeric]
+    if all(map(_looks_normal, trial)):
+        return list(columns)
     if _predictability(list(map(normal_scores, trial))) <= _predictability(trial) + CLEAR_ADVANTAGE:
         return list(columns)
     return [replace(c, values=normal_scores(c.values)) if c.kind == "numeric" else c for c in columns]
@@ -43,6 +45,13 @@ def normal_scores(values: Floats) -> Floats:
     knots, knot_of = np.unique(ordered[(_SHARES[inside] * len(ordered)).astype(int)], return_inverse=True)
     scores = np.bincount(knot_of, _SCORES[inside]) / np.bincount(knot_of)
     return np.where(np.isnan(values), np.nan, np.interp(values, knots, scores))
+
+
+def _looks_normal(values: Floats) -> bool:
+    """Whether its normal scores would be much the same as the column itself. One with gaps is not judged."""
+    standard = (values - values.mean()) / (values.std() or 1.0)
+    squares = standard * standard
+    return bool(abs(squares @ standard) < 0.4 * len(values) and squares @ squares < 4 * len(values))
 
 
 def _predictability(numbers: list[Floats]) -> float:

@@ -11,7 +11,7 @@ from orienteer.learning.beliefs import pooled_directions
 from orienteer.learning.paper.subsets import next_subset
 from orienteer.learning.study import Study
 from orienteer.progress import Progress
-from orienteer.statistics.independence import Criterion, criterion_for, independent
+from orienteer.statistics.independence import Criterion, criterion_for, independent, prepare_tests
 from orienteer.statistics.observations import Observations, Scratch
 from orienteer.threads import DONE, STOP, Signal, run_watched, thread_count
 
@@ -112,6 +112,8 @@ def find_separators(
                         first, tried = False, end == z
                         for at in range(depth):
                             tried &= pools[x, others[at]]
-                        separated = not tried and independent(data, scratch, criterion, x, z, given)
+                        if not tried:
+                            prepare_tests(data, scratch, x, given)
+                            separated = independent(data, scratch, criterion, x, z, given)
             found[triple, kind] = separated
         signal[DONE] = triple / len(triples)

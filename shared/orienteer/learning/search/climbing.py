@@ -4,6 +4,7 @@ import numpy as np
 
 from orienteer.graphs.marks import Mask
 from orienteer.learning.knowledge import Knowledge
+from orienteer.learning.search.effort import effort_for
 from orienteer.learning.search.families import MAX_PARENTS, Scorer, fill_gains, new_memo
 from orienteer.learning.search.orders import CHOSEN, POSITION, VALUE, Neighbours, Walker, walk
 from orienteer.learning.search.parents import Candidates, new_lists, parents_mask
@@ -94,7 +95,8 @@ class Climb:
         unsettled, ranked = np.zeros((2, size), np.int64)
         memo = new_memo(size * (256 if shakes else 64), 3)
         sets = np.zeros((size, 2), np.uint64)
-        return Walker(numbers, sets, memo, random, unsettled, ranked, new_lists())
+        hopeless = effort_for(self.study).hopeless
+        return Walker(numbers, sets, memo, random, unsettled, ranked, new_lists(), hopeless)
 
 
 def _search_space(

@@ -18,8 +18,6 @@ POSITION, VALUE = range(2)
 AVAILABLE, CHOSEN = range(2)
 GREEDY, SAMPLING, SHAKING = 0.0, 1.0, 1000.0
 """Temperatures."""
-HOPELESS = 150.0
-"""A variable is moved no further once it has lost this many nats. The tables out there are the costliest."""
 
 
 class Neighbours(NamedTuple):
@@ -44,6 +42,8 @@ class Walker(NamedTuple):
     """Whether each variable may have a better place now."""
     ranked: Nodes
     lists: Lists
+    hopeless: float
+    """A variable is moved no further once it has lost this many nats. The families out there cost most."""
 
 
 @bare_kernel
@@ -177,7 +177,7 @@ def _move(
             merit = total + _noise(walker.random, temperature)
             if merit > best:
                 gap, gain, best = place, total, merit
-            if total < -HOPELESS:
+            if total < -walker.hopeless:
                 break
 
     low = numbers[links[ranked[gap - 1], OTHER], POSITION] if gap else 0.0

@@ -8,8 +8,9 @@ from orienteer.graphs.marks import Mask
 from orienteer.learning.beliefs import Trust
 from orienteer.learning.finding import Finding, Pair
 from orienteer.learning.knowledge import Knowledge
-from orienteer.learning.search.candidates import candidates_among, promising
+from orienteer.learning.search.candidates import candidates_among, promising, strongest
 from orienteer.learning.search.climbing import Climb, arc_gains
+from orienteer.learning.search.effort import effort_for
 from orienteer.learning.search.experts import weigh_experts
 from orienteer.learning.search.finishing import finish
 from orienteer.learning.search.priors import arc_weights, sparseness
@@ -20,8 +21,6 @@ from orienteer.progress import Progress, portion
 from orienteer.statistics.features import Floats
 from orienteer.statistics.misfit import temperature_for
 
-SHAKES = (1.5, 1.0)
-"""For each round of scoring, how many times the order is shaken for each variable."""
 EXTRA_ROUNDS = 4
 SAMPLES = 10
 
@@ -42,14 +41,15 @@ def orientation(study: Study, draft: Draft, progress: Progress) -> Draft:
         draft["association"],
         np.random.default_rng(study.options.seed).random(len(study.names)),
     )
-    among = candidates_among(study.possible(knowledge).T, knowledge.linked, draft["association"])
+    associated = strongest(draft["association"], effort_for(study).associated)
+    among = candidates_among(study.possible(knowledge).T, knowledge.linked, draft["association"], associated)
     climb.walk(among, arc_weights(sparseness(None, knowledge), knowledge, {}), 0, 0, progress)
     return {"positions": climb.positions, "parents": climb.parents}
 
 
 def scoring(study: Study, draft: Draft, progress: Progress) -> Draft:
     """Add, remove and reverse arcs, with candidates found afresh given the parents so far."""
-    return _improve(study, draft, study.knowledge, SHAKES, progress)
+    return _improve(study, draft, study.knowledge, effort_for(study).shakes, progress)
 
 
 def rough_parents(study: Study, earlier: Draft, progress: Progress) -> Draft:
@@ -80,19 +80,23 @@ def _improve(
         draft["parents"],
         possible,
     )
+    effort = effort_for(study)
+    associated = strongest(draft["association"], effort.associated)
+    temperature = float(draft.get("temperature", 1))
     for step in range(len(shakes) + EXTRA_ROUNDS):
         watch = portion(progress, 1 - 0.5**step, 1 - 0.5 ** (step + 1))
-        temperature = temperature_for(study.data, parents) if step else float(draft.get("temperature", 1))
+        if step == 1 and len(shakes) > 1:  # the first DAG is too rough to judge the fit by
+            temperature = temperature_for(study.data, parents)
         gains = arc_gains(study, parents, possible, temperature, portion(watch, 0, 0.1))
         unclaimed = sparseness(parents, knowledge, temperature)
         weights = arc_weights(unclaimed, knowledge, _trust(knowledge, parents, gains + unclaimed))
-        if step >= len(shakes) and not ((gains + weights > 0) & ~among).any():
+        overlooked = (gains + weights > 0) & ~among & (climb.positions < climb.positions[:, None])
+        if step >= len(shakes) and not overlooked.any():
             break
+        wanted = associated | promising(parents, gains, study.numeric, effort.promising)
         needed = (parents & possible) | knowledge.claimed
-        among = candidates_among(
-            possible, needed, draft["association"], promising(parents, gains, study.numeric)
-        )
-        count = round(max(size, 20) * shakes[step]) if step < len(shakes) else 0
+        among = candidates_among(possible, needed, draft["association"], wanted)
+        count = round(max(size, 25) * shakes[step]) if step < len(shakes) else 0
         climb.temperature = temperature
         chances = climb.walk(
             among, weights, count, SAMPLES * (step >= len(shakes) - 1), portion(watch, 0.1, 1)

@@ -13,15 +13,12 @@ from orienteer.statistics.features import Floats
 
 def sparseness(parents: Mask | None, knowledge: Knowledge, temperature: float = 1.0) -> Floats:
     """The log odds of an arc that nobody claims, fitted to a DAG if there is one yet. Rows are children."""
-    size = len(knowledge.names)
-    if parents is None:
-        return np.full((size, size), -math.log(max(size, 4)))
-    # The share of arcs that are present, drawn towards one arc for each variable.
-    unstated, floor = (parents & ~knowledge.linked).sum(), max(size, 4)
-    share = (unstated + floor / 4) / (1.25 * floor * (size - 1))
-    return np.full(
-        (size, size), math.log(share / temperature)
-    )  # a high temperature also melts the score's own penalty
+    size, floor = len(knowledge.names), max(len(knowledge.names), 4)
+    share = 1 / floor
+    if parents is not None:  # the share of arcs that are present, drawn towards one for each variable
+        share = ((parents & ~knowledge.linked).sum() + floor / 4) / (1.25 * floor * (size - 1))
+    # A high temperature also melts the score's own penalty for an arc.
+    return np.full((size, size), math.log(share / temperature))
 
 
 def arc_weights(unclaimed: Floats, knowledge: Knowledge, trust: Trust) -> Floats:
