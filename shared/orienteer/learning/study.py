@@ -88,7 +88,7 @@ class Study:
     @cached_property
     def data(self) -> Observations:
         """Read this only once missing cells are filled in."""
-        return observe(self.columns, self.rows)
+        return observe(self.columns, self.rows, additive=self.options.method == "search")
 
     def scratch(self, thread: int = 0) -> Scratch:
         key = f"scratch {thread}"

@@ -1,8 +1,9 @@
 """The score that the search climbs: how much better a variable is predicted with its parents than without.
 
-A family of categories gets its marginal likelihood (`dirichlet`). A number gets the BIC of the better of two
-regressions: a sum in which each parent may bend, or a line for each combination of categories
-(`interactions`). A category with numeric parents gets the BIC of regressing its indicators on them.
+A family of categories gets its marginal likelihood (`dirichlet`) or, if its table is wide, perhaps a logistic
+regression's BIC. A number gets the BIC of the better of two regressions: a sum in which each parent may bend,
+or a line for each combination of categories (`interactions`). A category with numeric parents gets the BIC of
+regressing its indicators on them.
 """
 
 import math
@@ -19,6 +20,9 @@ from orienteer.statistics.regression import include, information
 from orienteer.statistics.residuals import logistic_information, noise_gain
 
 Nodes = NDArray[np.int64]
+
+ADDITIVE_REBATE = 1.5
+"""In nats a slope. The BIC charges more than a marginal likelihood, such as a table's, would."""
 
 
 @inlined_kernel
@@ -53,23 +57,38 @@ def score_with(
 
 @bare_kernel
 def close_score(data: Observations, scratch: Scratch, child: int, parents: Nodes) -> float:
-    """The gain of a family with numbers, from a look at each row. `score_with` chooses parents; this compares
-    orders.
+    """The gain of a family with numbers, from a look at each row.
 
-    It is a true likelihood, which regressing indicators is not, and it lets noise be other than Gaussian.
-    That is what tells a cause from its effect.
+    `score_with` chooses parents, and this compares orders. It is a true likelihood, which regressing
+    indicators is not, and it lets noise be other than Gaussian. That is what tells a cause from its effect.
     """
-    features, fit = data.features, scratch.fit
-    if not data.categories.states[child]:
-        size, gain, _ = _regress(data, scratch, child, parents)
-        gain += noise_gain(data, fit, size, child)
-        return max(gain, interaction_gain(data, scratch, child, parents))
+    if data.categories.states[child]:
+        return _logistic_gain(data, scratch, child, parents, 0.0, 0.08)
+    size, gain, _ = _regress(data, scratch, child, parents)
+    gain += noise_gain(data, scratch.fit, size, child)
+    return max(gain, interaction_gain(data, scratch, child, parents))
+
+
+@bare_kernel
+def additive_score(data: Observations, scratch: Scratch, child: int, parents: Nodes, table: float) -> float:
+    """The gain of a family of categories if its parents' effects add up, or -inf if that cannot beat `table`."""
+    size, flattered, _ = _regress(data, scratch, child, parents)
+    if flattered + size * data.features.plain[child] * ADDITIVE_REBATE < table:
+        return -math.inf
+    return _logistic_gain(data, scratch, child, parents, ADDITIVE_REBATE, 0.01)
+
+
+@bare_kernel
+def _logistic_gain(
+    data: Observations, scratch: Scratch, child: int, parents: Nodes, rebate: float, trust: float
+) -> float:
+    features, fit, slopes = data.features, scratch.fit, 0
     size = own = include(features, fit, 0, features.first[child], features.plain[child])
-    price = 0.0
     for parent in parents:
         size = include(features, fit, size, features.first[parent], features.plain[parent])
-        price += features.plain[parent] * features.plain[child] * math.log(data.rows) / 2
-    return data.rows * logistic_information(data, fit, own, size, child) - price
+        slopes += features.plain[parent] * features.plain[child]
+    gain = data.rows * logistic_information(data, fit, own, size, child, trust)
+    return gain - slopes * (math.log(data.rows) / 2 - rebate)
 
 
 @bare_kernel

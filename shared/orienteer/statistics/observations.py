@@ -10,10 +10,11 @@ from numpy.typing import NDArray
 
 from orienteer.compiled import bare_kernel
 from orienteer.statistics.counting import Categories, Strata, categories_of, new_strata
-from orienteer.statistics.features import Features, Floats, features_of, no_features
+from orienteer.statistics.features import SAMPLE_ROWS, Features, Floats, features_of, no_features
 from orienteer.statistics.regression import Fit, new_fit
 from orienteer.tables import Column
 
+MAX_ADDITIVE_STATES = 1000
 LOG, LOG_GAMMA, HALF_INVERSE = range(3)
 
 
@@ -21,7 +22,7 @@ class Observations(NamedTuple):
     rows: int
     categories: Categories
     features: Features
-    """Empty unless some column is numeric."""
+    """Empty unless some column is numeric, or `observe` was asked for them."""
     logs: Floats
     """For each whole number n up to the rows plus the largest prior count: ln n, ln Gamma(n) and 1 / 2n."""
 
@@ -35,13 +36,17 @@ class Scratch(NamedTuple):
     terms: NDArray[np.uint32]
 
 
-def observe(columns: Sequence[Column], rows: int) -> Observations:
-    """The columns must have no missing cell."""
+def observe(columns: Sequence[Column], rows: int, additive: bool = False) -> Observations:
+    """The columns must have no missing cell. `additive` asks for the features of categories alone too, which
+    is granted for a table small enough to leave wide families short of rows."""
     states = np.array([len(column.states) for column in columns], np.int64)
     codes = np.zeros((len(columns), rows), np.uint8)
     for variable in np.flatnonzero(states).tolist():
         codes[variable] = columns[variable].values
-    features = no_features(len(columns)) if states.all() else features_of(columns, rows)
+    small = rows <= SAMPLE_ROWS and states.sum() <= MAX_ADDITIVE_STATES
+    features = (
+        features_of(columns, rows) if not states.all() or (additive and small) else no_features(len(columns))
+    )
     return Observations(
         rows, categories_of(codes, states), features, _logs(1 << (rows + 70_000).bit_length())
     )

@@ -88,12 +88,15 @@ def _negentropy(fit: Fit, scale: float) -> float:
 
 
 @bare_kernel
-def logistic_information(data: Observations, fit: Fit, own: int, size: int, child: int) -> float:
+def logistic_information(
+    data: Observations, fit: Fit, own: int, size: int, child: int, trust: float
+) -> float:
     """What logistic regression learns of a category, in nats a row.
 
     The fit's first `own` features are the category's indicators, and the rest, up to `size`, its parents'.
     The slopes are those of linear discriminant analysis, which need no iteration, and one Newton step says
-    what they leave.
+    what they leave. Far from the best slopes it promises too much, so it may claim only the share `trust` of
+    the loss.
     """
     rows, states = len(fit.residuals), data.categories.states[child]
     codes = data.categories.codes[child][:: -(-data.rows // rows)]
@@ -118,7 +121,7 @@ def logistic_information(data: Observations, fit: Fit, own: int, size: int, chil
             for row in range(rows):
                 logit[row] += slope * (line[row] - middle)
     loss = _to_errors(logits, codes)
-    return (total - loss + min(_newton_gain(logits, inputs), loss)) / rows
+    return (total - loss + min(_newton_gain(logits, inputs), trust * loss)) / rows
 
 
 @bare_kernel

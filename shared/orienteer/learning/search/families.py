@@ -7,7 +7,7 @@ import numpy as np
 
 from orienteer.compiled import bare_kernel, inlined_kernel, kernel, reference
 from orienteer.graphs.marks import Mask, Nodes
-from orienteer.statistics.adaptive_score import close_score, prepare_family, score_with
+from orienteer.statistics.adaptive_score import additive_score, close_score, prepare_family, score_with
 from orienteer.statistics.bitsets import Words
 from orienteer.statistics.counting import NO_VARIABLE
 from orienteer.statistics.dirichlet import Priors
@@ -16,6 +16,8 @@ from orienteer.statistics.observations import Observations, Scratch
 from orienteer.threads import DONE, STOP, Signal
 
 MAX_PARENTS = 64
+WIDE_TABLE = 100
+"""From this many cells on, a sum of the parents' effects is tried in place of the table."""
 
 
 class Scorer(NamedTuple):
@@ -109,19 +111,25 @@ def _score_afresh(scorer: ScorerPointer, child: int, parents: Nodes, extra: int,
 
 @inlined_kernel
 def final_score(scorer: ScorerPointer, child: int, parents: Nodes, quick: float) -> float:
-    """The score of a chosen family. For categories alone, that is the `quick` one it was chosen by."""
+    """The score of a chosen family. For a small table of categories, that is the `quick` one it was chosen
+    by."""
     states = scorer[0].data.categories.states
-    categorical = states[child] > 0
+    cells = float(states[child])
     for parent in parents:
-        categorical &= states[parent] > 0
-    if categorical:
+        cells *= states[parent]
+    if cells and (cells < WIDE_TABLE or len(parents) < 2 or not len(scorer[0].data.features.gram)):
         return quick
     key = ~_family_key(child, parents)
     score = recall(scorer[0].memo, key)
     if np.isnan(score):
-        score = close_score(scorer[0].data, scorer[0].scratch, child, parents)
+        data, scratch, table = scorer[0].data, scorer[0].scratch, quick / scorer[0].weight
+        score = (
+            additive_score(data, scratch, child, parents, table)
+            if cells
+            else close_score(data, scratch, child, parents)
+        )
         remember(scorer[0].memo, key, score)
-    return score * scorer[0].weight
+    return max(quick, score * scorer[0].weight) if cells else score * scorer[0].weight
 
 
 @kernel
