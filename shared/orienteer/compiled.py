@@ -1,9 +1,11 @@
 """Compiles kernels with numba, once for each installation."""
 
+import atexit
 import hashlib
 import inspect
 import logging
 import os
+import shutil
 import tempfile
 from collections.abc import Callable
 from functools import cache
@@ -126,5 +128,6 @@ def _cache_folder() -> Path:
         folder.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()
     except OSError:
-        return Path(tempfile.mkdtemp(prefix="orienteer-kernels-"))
+        folder = Path(tempfile.mkdtemp(prefix="orienteer-kernels-"))
+        atexit.register(shutil.rmtree, folder, ignore_errors=True)
     return folder

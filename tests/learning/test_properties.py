@@ -186,3 +186,29 @@ def test_no_kernel_compiles_after_warming_up(method):
             )
             conclude(study, run_phases(study), [said(truth[0], 0.9)], ask=2)
     assert not compiling.buffer
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_any_mixture_of_odd_columns_gives_a_finite_result(method, seed):
+    random = np.random.default_rng(seed)
+    rows = random.choice([8, 40, 65, 513, 1500])
+    hidden = random.normal(size=rows)
+    makers = [
+        lambda: hidden + random.normal(size=rows),
+        lambda: np.exp(8 * hidden + random.normal(size=rows)),
+        lambda: np.where(hidden > 1, random.exponential(size=rows), 0) * 1e-30,
+        lambda: np.round(5 * hidden + random.normal(size=rows)),
+        lambda: pd.Categorical(random.integers(0, random.integers(2, 254), rows)),
+        lambda: pd.Categorical(np.round(random.integers(1, 30) * hidden + random.normal(size=rows))),
+        lambda: pd.Categorical(hidden + random.normal(size=rows) > 0),
+    ]
+    frame = pd.DataFrame({f"c{at}": makers[random.integers(7)]() for at in range(random.integers(3, 9))})
+    frame = frame.assign(a=makers[6](), b=hidden).mask(
+        lambda cells: random.random(cells.shape) < 0.2 * (seed % 2)
+    )
+    statements = [
+        said((name, random.choice(["a", "b"])), 0.9) for name in frame.columns[: seed % 6] if name[0] == "c"
+    ]
+    result = learn(frame, {"statements": statements}, method=method, resamples=seed % 3)
+    json.dumps(result.to_dict(), allow_nan=False)
+    assert len(result.edges) >= len(statements)

@@ -8,7 +8,7 @@ from tests.support.samples import ENDLESS, arcs, chains, true_answer, true_arcs
 from tests.support.service import problem
 from tests.support.waiting import eventually
 
-KNOWLEDGE = {"statements": [{"from": "a1", "to": "a2", "probability": 0.9, "expert": "Ada"}]}
+KNOWLEDGE = {"statements": [{"from": "a1", "to": "a2", "probability": 0.9, "expert": "Maintenance"}]}
 
 
 def test_a_table_comes_raw_or_in_a_form_or_in_chunks(service):

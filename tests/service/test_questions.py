@@ -40,7 +40,9 @@ def test_a_question_shows_only_its_own_descriptions(service, chain_dataset):
 
 def test_the_same_answer_again_is_accepted_and_another_is_not(service, expert, question):
     url, answer = question["callback_url"], true_answer(question)
-    assert expert.post(url, json=answer | {"expert": "Ada", "comment": "Seen daily."}).status_code == 200
+    assert (
+        expert.post(url, json=answer | {"expert": "Maintenance", "comment": "Seen daily."}).status_code == 200
+    )
     assert expert.post(url, json=answer).json()["answer"]["comment"] == "Seen daily."
     assert "different answer" in problem(expert.post(url, json=backwards(answer)), 409)
     assert len(service.events(question["job"], "question.answered")) == 1
@@ -135,8 +137,20 @@ def test_opening_a_callback_changes_nothing(service, expert, question):
 
 def test_a_revoked_link_opens_nothing(service, expert, question):
     links = f"/v1/jobs/{question['job']}/links"
-    link = service.post(links, json={"expert": "Ada"}).json()
+    link = service.post(links, json={"expert": "Maintenance"}).json()
     assert service.fetch(links)["items"] == [link]
     assert expert.get(link["url"]).status_code == 200
     assert service.delete(f"{links}/{link['id']}").status_code == 204
     assert expert.get(link["url"]).status_code == 404
+
+
+def test_an_answer_that_closes_a_cycle_is_refused_without_naming_other_variables(
+    service, expert, chain_dataset
+):
+    statements = [{"from": "a1", "to": "b1"}, {"from": "b1", "to": "c1"}]
+    statements.append({"from": "a1", "to": "c1", "existence": 0.85, "probability": 0.5})
+    request = {"columns": ["a1", "b1", "c1"], "knowledge": {"statements": statements}, "questions": {}}
+    [question] = service.pending(job := service.submit(chain_dataset, **request))
+    detail = problem(expert.post(question["callback_url"], json={"from": "c1", "to": "a1"}), 422)
+    assert "would close a cycle" in detail and "b1" not in detail
+    assert service.pending(job) == [question]

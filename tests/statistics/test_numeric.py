@@ -2,8 +2,10 @@ import numpy as np
 import pytest
 from scipy import optimize, special
 
-from orienteer.statistics.adaptive_score import close_score
+from orienteer.statistics.adaptive_score import additive_score, close_score, prepare_family
 from orienteer.statistics.classic_score import classic_score
+from orienteer.statistics.counting import NO_VARIABLE
+from orienteer.statistics.dirichlet import priors_for, table_gain
 from orienteer.statistics.independence import criterion_for, independent
 from orienteer.statistics.interactions import interaction_gain
 from orienteer.statistics.misfit import temperature_for
@@ -96,3 +98,15 @@ def test_only_a_misfit_raises_the_temperature(random):
     assert temperature_for(observed(x, x**2 + np.exp(x / 2) * noise)[0], parents) < 2
     skewed_by_parent = x + np.sign(x) * (random.exponential(size=ROWS) - 1)
     assert temperature_for(observed(x, skewed_by_parent)[0], parents) > 10
+
+
+def test_effects_that_add_up_beat_a_wide_table_and_those_that_interact_do_not(random):
+    causes, parents = random.integers(0, 5, (3, ROWS)), np.arange(1, 4)
+    adding = np.digitize(causes.sum(0) + 2 * random.logistic(size=ROWS), [4, 8])
+    for effect, wins in ((adding, True), (causes.sum(0) % 3, False)):
+        data = observe(columns_of(effect, *causes), ROWS, additive=True)
+        scratch = new_scratch(data)
+        priors = priors_for(data, scratch)
+        prepare_family(data, scratch, 0, parents)
+        table = table_gain(data, scratch, priors, 0, NO_VARIABLE)
+        assert (additive_score(data, scratch, 0, parents, table) > table) == wins

@@ -54,7 +54,3 @@ def closes_cycle(graph: Graph, a: int, b: int) -> bool:
 def pairs(mask: Mask) -> list[tuple[int, int]]:
     """The true cells of a square mask, in reading order."""
     return [divmod(cell, len(mask)) for cell in np.flatnonzero(mask).tolist()]
-
-
-def from_arcs(arcs: Mask) -> Graph:
-    return arcs.astype(np.uint8) * np.uint8(DEFINITIVE)

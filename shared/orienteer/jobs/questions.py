@@ -15,6 +15,7 @@ from orienteer.jobs.errors import Conflict
 from orienteer.jobs.lookup import find, find_by_token
 from orienteer.jobs.records import ENDED, Dataset, Job, Json, Question, new_id, new_token
 from orienteer.jobs.views import question_view
+from orienteer.learning.knowledge import CertainCycle
 from orienteer.learning.schemas import AnswerSchema
 
 
@@ -65,7 +66,12 @@ def answer(token: str, body: Any) -> Json:
         question.status, question.answer, question.answered_at = "answered", reply, time.time()
         question.deadline = None
         dataset = db.get_one(Dataset, job.dataset_id)
-        structure.check(job.request, dataset.description, as_evidence(asked(db, job)))
+        try:
+            structure.check(job.request, dataset.description, as_evidence(asked(db, job)))
+        except CertainCycle:  # whoever holds a token may learn of its two variables alone
+            cause, effect = repr(reply["from"]), repr(reply["to"])
+            problem = f"It is certain that {effect} leads to {cause}, so this answer would close a cycle."
+            raise InputError(problem, "from") from None
         lifecycle.record(db, job, "question.answered", question=question.id, answer=reply)
         lifecycle.reconsider(db, job)
         return question_view(job, question)

@@ -20,6 +20,10 @@ Json = Mapping[str, Any]
 _KNOWLEDGE, _ANSWERS = KnowledgeSchema(), AnswerSchema(many=True)
 
 
+class CertainCycle(InputError):
+    """Certain arcs that form a cycle. The message names every variable on it."""
+
+
 @dataclass(frozen=True)
 class Claim:
     """A statement or an answer about one pair."""
@@ -120,7 +124,7 @@ class Knowledge:
             cycle = error.args[1]
             path = " -> ".join(repr(self.names[variable]) for variable in cycle)
             reasons = "; ".join(self.why_banned(effect, cause) for cause, effect in pairwise(cycle))
-            raise InputError(f"Certain knowledge forms a cycle: {path} ({reasons}).", field) from None
+            raise CertainCycle(f"Certain knowledge forms a cycle: {path} ({reasons}).", field) from None
         return self
 
     def why_banned(self, cause: int, effect: int) -> str:

@@ -71,7 +71,7 @@ def close_score(data: Observations, scratch: Scratch, child: int, parents: Nodes
 
 @bare_kernel
 def additive_score(data: Observations, scratch: Scratch, child: int, parents: Nodes, table: float) -> float:
-    """The gain of a family of categories if its parents' effects add up, or -inf if that cannot beat `table`."""
+    """The gain of categories whose effects add up, or -inf if that cannot beat the `table`."""
     size, flattered, _ = _regress(data, scratch, child, parents)
     if flattered + size * data.features.plain[child] * ADDITIVE_REBATE < table:
         return -math.inf

@@ -11,8 +11,8 @@ from orienteer.tables import Column
 Floats = NDArray[np.float64]
 
 KNOT_QUANTILES = (0.01, 0.1, 0.3, 0.5, 0.7, 0.9, 0.99)
-MAX_INDICATORS = 30
-"""A category's rarer states share the baseline, which bounds the Gram matrix."""
+MAX_WIDTH, MAX_TOTAL_WIDTH = 30, 6000
+"""Past these, a category's rarer states share the baseline, and a number loses its curves."""
 SAMPLE_ROWS = 10_000
 BLOCK_CELLS = 1 << 22
 
@@ -38,7 +38,9 @@ def no_features(variables: int) -> Features:
 
 def features_of(columns: Sequence[Column], rows: int) -> Features:
     stride = -(-rows // SAMPLE_ROWS)
-    expansions = [Expansion(column) for column in columns]
+    expansions = [
+        Expansion(column, max(1, min(MAX_WIDTH, MAX_TOTAL_WIDTH // len(columns)))) for column in columns
+    ]
     first = np.cumsum([0, *(expansion.width for expansion in expansions)])
 
     def expand(span: slice) -> Floats:
@@ -62,7 +64,7 @@ def features_of(columns: Sequence[Column], rows: int) -> Features:
 class Expansion:
     """Turns a column's values into its features: indicators, or a number and its natural cubic spline."""
 
-    def __init__(self, column: Column) -> None:
+    def __init__(self, column: Column, widest: int = MAX_WIDTH) -> None:
         self.numeric, self.step = column.kind == "numeric", 0.0
         if self.numeric:
             self.mean, self.scale = column.values.mean(), column.values.std() or 1.0
@@ -73,10 +75,10 @@ class Expansion:
             self.step = (
                 np.median(gaps[gaps > 0]) / self.scale if 0 < np.count_nonzero(gaps) < len(gaps) / 2 else 0.0
             )
-            self.plain, self.width = 1, max(1, len(knots) - 1)
+            self.plain, self.width = 1, len(knots) - 1 if 2 < len(knots) <= widest + 1 else 1
         else:
             by_frequency = np.argsort(-np.bincount(column.values), kind="stable")
-            self.indicated = by_frequency[1 : MAX_INDICATORS + 1, None].astype(np.uint8)
+            self.indicated = by_frequency[1 : widest + 1, None].astype(np.uint8)
             self.plain = self.width = len(self.indicated)
 
     def __call__(self, values: NDArray[np.generic]) -> Floats:
