@@ -7,6 +7,7 @@ import pytest
 from benchmarks import expert
 from orienteer.graphs.distance import arcs_of, structural_errors
 from orienteer.learning import Study, conclude, learn, run_phases
+from orienteer.learning.search import phases
 from orienteer.learning.search.climbing import Climb, scorer_for
 from orienteer.learning.search.families import family_score
 from orienteer.progress import unwatched
@@ -148,3 +149,9 @@ def test_rounding_a_number_does_not_make_it_a_cause(seed):
 def test_a_stated_link_too_weak_to_show_keeps_its_stated_direction():
     result = learn(noisy_or("ad bd cd", lone="z"), {"statements": [said("zd", 0.7)]})
     assert [edge["oriented_by"] for edge in result.edges if edge["from"] == "z"] == ["expert"]
+
+
+def test_a_link_too_weak_for_the_pilot_rows_is_found_on_all(monkeypatch):
+    monkeypatch.setattr(phases, "PILOT_ROWS", 200)
+    frame = noisy_or("ac bc", rows=40_000).assign(**noisy_or("yz", rows=40_000, noise=0.48, seed=1))
+    assert drawn(learn(frame)) == {"a>c", "b>c", "y-z"}

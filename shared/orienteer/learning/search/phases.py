@@ -1,28 +1,23 @@
-"""The search as phases. Rows are children in `parents`, `gains` and `weights`, and causes in a graph."""
+"""The search as phases. In the draft, rows are children in `parents`, and causes in `chances`."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
-from orienteer.graphs.marks import Mask
-from orienteer.learning.beliefs import Trust
 from orienteer.learning.finding import Finding, Pair
 from orienteer.learning.knowledge import Knowledge
-from orienteer.learning.search.candidates import candidates_among, promising, strongest
+from orienteer.learning.search.candidates import candidates_among, strongest
 from orienteer.learning.search.climbing import Climb, arc_gains
 from orienteer.learning.search.effort import effort_for
-from orienteer.learning.search.experts import weigh_experts
 from orienteer.learning.search.finishing import finish
 from orienteer.learning.search.priors import arc_weights, sparseness
 from orienteer.learning.search.questions import by_expected_gain
-from orienteer.learning.settling import SettledGraph
+from orienteer.learning.search.rounds import improve
 from orienteer.learning.study import Draft, Study
 from orienteer.progress import Progress, portion
-from orienteer.statistics.features import Floats
-from orienteer.statistics.misfit import temperature_for
 
-EXTRA_ROUNDS = 4
-SAMPLES = 10
+PILOT_ROWS = 100_000
+"""A longer table is searched on this many of its rows first, and then the outcome is refined on all."""
 
 
 def skeleton(study: Study, draft: Draft, progress: Progress) -> Draft:
@@ -34,13 +29,8 @@ def skeleton(study: Study, draft: Draft, progress: Progress) -> Draft:
 
 def orientation(study: Study, draft: Draft, progress: Progress) -> Draft:
     """Climb from a random order to a first DAG among those pairs."""
-    knowledge = study.knowledge
-    climb = Climb(
-        study,
-        knowledge,
-        draft["association"],
-        np.random.default_rng(study.options.seed).random(len(study.names)),
-    )
+    knowledge, positions = study.knowledge, np.random.default_rng(study.options.seed).random(len(study.names))
+    climb = Climb(_pilot(study), knowledge, draft["association"], positions)
     associated = strongest(draft["association"], effort_for(study).associated)
     among = candidates_among(study.possible(knowledge).T, knowledge.linked, draft["association"], associated)
     climb.walk(among, arc_weights(sparseness(None, knowledge), knowledge, {}), 0, 0, progress)
@@ -49,7 +39,11 @@ def orientation(study: Study, draft: Draft, progress: Progress) -> Draft:
 
 def scoring(study: Study, draft: Draft, progress: Progress) -> Draft:
     """Add, remove and reverse arcs, with candidates found afresh given the parents so far."""
-    return _improve(study, draft, study.knowledge, effort_for(study).shakes, progress)
+    pilot, shakes = _pilot(study), effort_for(study).shakes
+    if pilot is study:
+        return improve(study, draft, study.knowledge, shakes, progress)
+    draft = draft | improve(pilot, draft, study.knowledge, shakes, portion(progress, 0, 0.2))
+    return improve(study, draft, study.knowledge, (0.0, 0.2), portion(progress, 0.2, 1))
 
 
 def rough_parents(study: Study, earlier: Draft, progress: Progress) -> Draft:
@@ -57,7 +51,7 @@ def rough_parents(study: Study, earlier: Draft, progress: Progress) -> Draft:
     draft = earlier | skeleton(study, {}, portion(progress, 0, 0.2))
     if not earlier:
         draft |= orientation(study, draft, portion(progress, 0.2, 0.5))
-    return _improve(study, draft, study.knowledge, (0.5,), portion(progress, 0.5, 1))
+    return improve(study, draft, study.knowledge, (0.5,), portion(progress, 0.5, 1))
 
 
 def find(study: Study, draft: Draft, answered: Knowledge, progress: Progress) -> Finding:
@@ -71,55 +65,20 @@ def questions(finding: Finding) -> Iterator[tuple[Pair, str]]:
     return by_expected_gain(finding.graph.marks, finding.chances)
 
 
-def _improve(
-    study: Study, draft: Draft, knowledge: Knowledge, shakes: tuple[float, ...], progress: Progress
-) -> Draft:
-    possible, size = study.possible(knowledge).T, len(study.names)
-    climb, parents, among = (
-        Climb(study, knowledge, draft["association"], draft["positions"]),
-        draft["parents"],
-        possible,
-    )
-    effort = effort_for(study)
-    associated = strongest(draft["association"], effort.associated)
-    temperature = float(draft.get("temperature", 1))
-    for step in range(len(shakes) + EXTRA_ROUNDS):
-        watch = portion(progress, 1 - 0.5**step, 1 - 0.5 ** (step + 1))
-        if step == 1 and len(shakes) > 1:  # the first DAG is too rough to judge the fit by
-            temperature = temperature_for(study.data, parents)
-        gains = arc_gains(study, parents, possible, temperature, portion(watch, 0, 0.1))
-        unclaimed = sparseness(parents, knowledge, temperature)
-        weights = arc_weights(unclaimed, knowledge, _trust(knowledge, parents, gains + unclaimed))
-        overlooked = (gains + weights > 0) & ~among & (climb.positions < climb.positions[:, None])
-        if step >= len(shakes) and not overlooked.any():
-            break
-        wanted = associated | promising(parents, gains, study.numeric, effort.promising)
-        needed = (parents & possible) | knowledge.claimed
-        among = candidates_among(possible, needed, draft["association"], wanted)
-        count = round(max(size, 25) * shakes[step]) if step < len(shakes) else 0
-        climb.temperature = temperature
-        chances = climb.walk(
-            among, weights, count, SAMPLES * (step >= len(shakes) - 1), portion(watch, 0.1, 1)
+def _pilot(study: Study) -> Study:
+    if study.rows <= 1.5 * PILOT_ROWS:
+        return study
+    if "pilot" not in study.memory:
+        rows = np.sort(
+            np.random.default_rng(study.options.seed).choice(study.rows, PILOT_ROWS, replace=False)
         )
-        parents = climb.parents
-    return {
-        "positions": climb.positions,
-        "parents": parents,
-        "chances": chances.T.copy(),
-        "temperature": np.array(climb.temperature),
-    }
-
-
-def _trust(knowledge: Knowledge, parents: Mask, link_odds: Floats) -> Trust:
-    if not knowledge.claims:
-        return {}
-    by_data = SettledGraph(parents.T & knowledge.allowed, knowledge.allowed)
-    return weigh_experts(knowledge, by_data.marks, link_odds)[0]
+        study.memory["pilot"] = study.with_values([column.values[rows] for column in study.columns])
+    return study.memory["pilot"]
 
 
 def _with_answers(study: Study, draft: Draft, answered: Knowledge, progress: Progress) -> Draft:
     """Search again. Chances far from any change are kept, so that sampling noise moves no edge there."""
-    again = _improve(study, draft, answered, (1.0,), progress)
+    again = improve(study, draft, answered, (1.0,), progress)
     changed = again["parents"] != draft["parents"]
     for claim in answered.claims[len(study.knowledge.claims) :]:
         changed[claim.pair] = True
