@@ -4,7 +4,7 @@ from benchmarks.generated import NUMERIC
 from benchmarks.harness import geometric_mean, markdown_table, seconds
 from benchmarks.networks import SIX, sample
 from benchmarks.peers import BOSS, GREEDY, MIIC
-from benchmarks.scoring import peer_errors, trials_of
+from benchmarks.scoring import own_errors, peer_errors, trials_of
 from orienteer.learning import learn, warm_up
 
 TUNED = [(name, 5000) for name in SIX]
@@ -25,10 +25,14 @@ def run(quick: bool) -> str:
         alike = [peer for peer in errors if errors[peer] <= LIKE_ACCURACY * min(errors.values())]
         frame = trials[0][0]
         own = seconds(lambda frame=frame: learn(frame).to_dict())
-        theirs, who = min((peer.seconds(frame), str(peer)) for peer in alike)
-        rows.append((name, own, theirs, who, theirs / own))
-    rows.append(("**geometric mean**", "", "", "", geometric_mean(row[-1] for row in rows)))
-    tables.append(markdown_table(["family", "`search`", "peer", "which", "times faster"], rows))
+        theirs, who, wrong = min((peer.seconds(frame), str(peer), errors[peer]) for peer in alike)
+        rows.append((name, own, own_errors(trials), theirs, wrong, who, theirs / own))
+    rows.append(("**geometric mean**", *[""] * 5, geometric_mean(row[-1] for row in rows)))
+    tables.append(
+        markdown_table(
+            ["family", "`search`", "its errors", "peer", "its errors", "which", "times faster"], rows
+        )
+    )
     return "\n\n".join(tables)
 
 

@@ -54,9 +54,10 @@ def run_watched(task: Callable[[int, Signal], object], parts: int, progress: Pro
     try:
         while wait(futures, timeout=0.1).not_done:
             progress(float(signals[:, DONE].mean()))
-    finally:
+    except BaseException:
         signals[:, STOP] = 1
         wait(futures)
+        raise
     for future in futures:
         future.result()
     progress(1.0)

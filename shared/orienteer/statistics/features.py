@@ -1,7 +1,7 @@
 """Columns as regression features, and their Gram matrix, from which any regression follows."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -44,7 +44,10 @@ def features_of(columns: Sequence[Column], rows: int) -> Features:
     first = np.cumsum([0, *(expansion.width for expansion in expansions)])
 
     def expand(span: slice) -> Floats:
-        return np.concatenate([e(column.values[span]) for e, column in zip(expansions, columns, strict=True)])
+        parts = [
+            expansion(column.values[span]) for expansion, column in zip(expansions, columns, strict=True)
+        ]
+        return np.concatenate(parts, dtype=np.float64)
 
     products, sums, step = np.zeros((first[-1],) * 2), np.zeros(first[-1]), 1 + BLOCK_CELLS // first[-1]
     for start in range(0, rows, step):
@@ -55,7 +58,8 @@ def features_of(columns: Sequence[Column], rows: int) -> Features:
     covariance = products / rows - np.outer(means, means)
     scales = np.sqrt(np.maximum(covariance.diagonal(), 1e-12))
     sample = block if stride == 1 and step >= rows else expand(slice(None, None, stride))
-    standard = ((sample - means[:, None]) / scales[:, None]).astype(np.float32)
+    sample -= means[:, None]
+    standard = np.multiply(sample, 1 / scales[:, None], dtype=np.float32)
     steps = np.array([expansion.step for expansion in expansions])
     plain = np.array([expansion.plain for expansion in expansions])
     return Features(covariance / np.outer(scales, scales), first, plain, standard, steps)
@@ -81,9 +85,9 @@ class Expansion:
             self.indicated = by_frequency[1 : widest + 1, None].astype(np.uint8)
             self.plain = self.width = len(self.indicated)
 
-    def __call__(self, values: NDArray[np.generic]) -> Floats:
+    def __call__(self, values: NDArray[Any]) -> NDArray[Any]:
         if not self.numeric:
-            return (values == self.indicated).astype(np.float64)
+            return values == self.indicated
         standard = (values - self.mean) / self.scale
         if self.width == 1:
             return standard[None]

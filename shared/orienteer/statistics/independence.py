@@ -7,10 +7,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from orienteer.compiled import bare_kernel, inlined_kernel
+from orienteer.compiled import as_int, bare_kernel, inlined_kernel
+from orienteer.statistics.bitsets import count_common
 from orienteer.statistics.counting import (
+    AS_BITS,
     CELLS,
     GROUP,
+    HALF,
     SIZE,
     STATE,
     Strata,
@@ -76,15 +79,59 @@ def independent(
     data: Observations, scratch: Scratch, criterion: Criterion, x: int, y: int, given: NDArray[np.int64]
 ) -> bool:
     """Call `prepare_tests` first."""
-    categorical = data.categories.states[y] > 0 and _categorical(data, x, given)
-    if categorical:
-        statistic, degrees = table_statistic(data, scratch, criterion, x, y, given)
-    else:
+    if not (data.categories.states[y] > 0 and _categorical(data, x, given)):
         statistic, degrees = regression_statistic(data, scratch, x, y, given)
+    elif scratch.strata.status[AS_BITS] and not criterion.pearson and not criterion.adjusted:
+        degrees = _classical_degrees(data, x, y, given)
+        statistic = _ratio_up_to(data, scratch, y, _critical(criterion, degrees))
+    else:
+        statistic, degrees = table_statistic(data, scratch, criterion, x, y, given)
+    return degrees == 0 or statistic < _critical(criterion, degrees)
+
+
+@inlined_kernel
+def _critical(criterion: Criterion, degrees: float) -> float:
     if degrees < TABULATED_DEGREES:
-        return degrees == 0 or statistic < criterion.critical[int(degrees)]
+        return criterion.critical[int(degrees)]
     spread = 2 / (9 * degrees)  # Wilson and Hilferty's cube is exact to seven digits from here on
-    return statistic < degrees * (1 - spread + criterion.normal_critical * math.sqrt(spread)) ** 3
+    return degrees * (1 - spread + criterion.normal_critical * math.sqrt(spread)) ** 3
+
+
+@inlined_kernel
+def _classical_degrees(data: Observations, x: int, y: int, given: NDArray[np.int64]) -> float:
+    states = data.categories.states
+    degrees = (states[x] - 1.0) * (states[y] - 1.0)
+    for variable in given:
+        degrees = min(degrees * states[variable], 1e18)
+    return degrees
+
+
+@inlined_kernel
+def _ratio_up_to(data: Observations, scratch: Scratch, y: int, enough: float) -> float:
+    """G squared, but only until it reaches `enough`: no stratum lowers it, and most tests get there early."""
+    strata, logs, first, states = (
+        scratch.strata,
+        data.logs,
+        data.categories.first[y],
+        data.categories.states[y],
+    )
+    cells, columns, half = strata.cells, strata.table, 0.0
+    for cell in range(strata.status[CELLS]):
+        rows, size = strata.bits[strata.status[HALF] + cell], cells[cell, SIZE]
+        remaining = as_int(size)
+        for state in range(states):
+            count = (
+                count_common(rows, data.categories.bits[first + state]) if state < states - 1 else remaining
+            )
+            columns[state] += count
+            half, remaining = half + count * logs[np.uint64(count), LOG], remaining - count
+        half += size * (logs[strata.groups[cells[cell, GROUP], SIZE], LOG] - logs[size, LOG])
+        if cell + 1 == strata.status[CELLS] or cells[cell + 1, GROUP] != cells[cell, GROUP]:
+            for state in range(states):
+                half, columns[state] = half - columns[state] * logs[columns[state], LOG], 0
+            if 2 * half >= enough:
+                break
+    return 2 * half
 
 
 @inlined_kernel
@@ -101,10 +148,8 @@ def table_statistic(
     for entry in range(found):
         count, pooled = entries[entry, SIZE], take_pooled(strata, entry, states[y])
         ratio += count * logs[count, LOG] - pooled * logs[pooled, LOG]
-    classical = (states[x] - 1.0) * (states[y] - 1.0)
-    for variable in given:
-        classical = min(classical * states[variable], 1e18)
-    return pearson if criterion.pearson else 2 * ratio, float(adjusted) if criterion.adjusted else classical
+    degrees = float(adjusted) if criterion.adjusted else _classical_degrees(data, x, y, given)
+    return pearson if criterion.pearson else 2 * ratio, degrees
 
 
 @bare_kernel
