@@ -20,6 +20,7 @@ from orienteer.learning.search import phases as search
 from orienteer.learning.study import Draft, Study
 from orienteer.progress import Progress, portion, unwatched
 from orienteer.tables import Table, from_frame
+from orienteer.threads import serial_blas
 
 PHASES = ("skeleton", "orientation", "scoring")
 RESAMPLED_SHARE = 0.7
@@ -53,6 +54,7 @@ def run_phases(study: Study, progress: Progress = unwatched) -> Draft:
     return draft
 
 
+@serial_blas()
 def run_phase(name: str, study: Study, draft: Draft, progress: Progress = unwatched) -> Draft:
     """The draft with one more phase's findings."""
     start = time.perf_counter()
@@ -63,6 +65,7 @@ def run_phase(name: str, study: Study, draft: Draft, progress: Progress = unwatc
     return draft | found | {f"seconds_{name}": np.array(time.perf_counter() - start)}
 
 
+@serial_blas()
 def resample(study: Study, draft: Draft, indices: range, progress: Progress = unwatched) -> NDArray[np.uint8]:
     """For each index, every arc's chance, in 254ths, when learning from a random part of the rows."""
     whole, graphs = (
@@ -82,6 +85,7 @@ def resample(study: Study, draft: Draft, indices: range, progress: Progress = un
     return graphs
 
 
+@serial_blas()
 def conclude(
     study: Study,
     draft: Draft,

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from orienteer.statistics.features import Floats, features_of
 from orienteer.tables import Column
+from orienteer.threads import serial_blas
 
 TRIAL_ROWS, TRIAL_COLUMNS = 800, 20
 CLEAR_ADVANTAGE = 0.04
@@ -54,6 +55,7 @@ def _looks_normal(values: Floats) -> bool:
     return bool(abs(squares @ standard) < 0.4 * len(values) and squares @ squares < 4 * len(values))
 
 
+@serial_blas()
 def _predictability(numbers: list[Floats]) -> float:
     """The mean information, in nats a row, between a column and its best partner, by a curve either way.
 
