@@ -10,6 +10,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
+from statistics import median
 
 import numpy as np
 
@@ -33,12 +34,12 @@ def run(quick: bool) -> str:
         stack.enter_context(service).start_apart(workers=1)
         dataset = service.upload(sample("alarm", 5000, 1))
         batches = {
-            "5,000 rows": [{"dataset": dataset}] * int(80 * scale),
-            "5,000 rows, 10 resamples": [{"dataset": dataset, "resamples": 10}] * int(20 * scale),
+            "5,000 rows": [{"dataset": dataset}] * int(50 * scale),
+            "5,000 rows, 10 resamples": [{"dataset": dataset, "resamples": 10}] * int(12 * scale),
         }
-        one = [_jobs_a_second(service, batch) for batch in batches.values()]
+        one = [median(_jobs_a_second(service, batch) for _ in range(3)) for batch in batches.values()]
         service.start_worker().wait_for_output("The worker is ready.")
-        two = [_jobs_a_second(service, batch) for batch in batches.values()]
+        two = [median(_jobs_a_second(service, batch) for _ in range(3)) for batch in batches.values()]
         latencies = _latencies(service, dataset, 5 * scale)
     speeds = [(name, a, b, b / a, "at least 1.7") for name, a, b in zip(batches, one, two, strict=True)]
     return "\n\n".join(
