@@ -20,7 +20,6 @@ from orienteer.client import Client
 HOST = "127.0.0.1"
 USUAL_PORT = 8000
 MOST_QUESTIONS = 6
-SLOW_START_SECONDS = 10
 
 
 @click.command()
@@ -28,6 +27,9 @@ SLOW_START_SECONDS = 10
 @click.option("--data-dir", type=click.Path(file_okay=False, path_type=Path), default="orienteer-data")
 def demo(port: int | None, data_dir: Path) -> None:
     """Start the service, run the bundled example, and keep serving until Ctrl-C."""
+    from orienteer.worker import warm_up
+
+    warm_up()  # here, so that a first start says what it is doing in plain words
     port = _free_port(port)
     url = f"http://{HOST}:{port}"
     remark(f"Starting Orienteer at {url} (Ctrl-C stops it)")
@@ -59,16 +61,10 @@ def _free_port(wanted: int | None) -> int:
 
 
 def _wait_until_ready(service: "subprocess.Popen[bytes]", url: str) -> None:
-    explain_at = time.monotonic() + SLOW_START_SECONDS
     while service.poll() is None:
         with suppress(requests.RequestException):
             if requests.get(f"{url}/readyz", timeout=5).ok:
                 return
-        if time.monotonic() > explain_at:
-            remark(
-                "The first start compiles the learner, which can take a minute or two. Later ones are quick."
-            )
-            explain_at = float("inf")
         time.sleep(0.2)
     raise click.ClickException("The service stopped while starting.")
 
