@@ -1,4 +1,4 @@
-from itertools import permutations
+from itertools import pairwise, permutations
 
 import numpy as np
 import pandas as pd
@@ -155,3 +155,12 @@ def test_a_link_too_weak_for_the_pilot_rows_is_found_on_all(monkeypatch):
     monkeypatch.setattr(phases, "PILOT_ROWS", 200)
     frame = noisy_or("ac bc", rows=40_000).assign(**noisy_or("yz", rows=40_000, noise=0.48, seed=1))
     assert drawn(learn(frame)) == {"a>c", "b>c", "y-z"}
+
+
+@pytest.mark.parametrize("arc", ["ab", "tu"])
+def test_one_certain_answer_turns_a_long_chain_either_way(arc):
+    names = "abcdefghijklmnopqrstu"
+    study, draft = started(noisy_or(" ".join(map("".join, pairwise(names))), rows=5000))
+    way = 1 if arc == "ab" else -1
+    result = conclude(study, draft, [said(arc[::way])]).result
+    assert drawn(result) == {f"{a}>{b}" for a, b in pairwise(names[::way])}

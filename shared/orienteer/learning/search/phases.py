@@ -4,6 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from orienteer.graphs.equivalence import extend
+from orienteer.graphs.marks import DEFINITIVE, NONE, pairs
+from orienteer.learning.beliefs import pooled_directions, strong
 from orienteer.learning.finding import Finding, Pair
 from orienteer.learning.knowledge import Knowledge
 from orienteer.learning.search.candidates import candidates_among, strongest
@@ -13,8 +16,10 @@ from orienteer.learning.search.finishing import finish
 from orienteer.learning.search.priors import arc_weights, sparseness
 from orienteer.learning.search.questions import by_expected_gain
 from orienteer.learning.search.rounds import improve
+from orienteer.learning.settling import SettledGraph
 from orienteer.learning.study import Draft, Study
 from orienteer.progress import Progress, portion
+from orienteer.statistics.features import Floats
 
 PILOT_ROWS = 100_000
 """A longer table is searched on this many of its rows first, and then the outcome is refined on all."""
@@ -78,9 +83,27 @@ def _pilot(study: Study) -> Study:
 
 def _with_answers(study: Study, draft: Draft, answered: Knowledge, progress: Progress) -> Draft:
     """Search again. Chances far from any change are kept, so that sampling noise moves no edge there."""
-    again = improve(study, draft, answered, (1.0,), progress)
+    start = draft | {"positions": _order_given(study, draft, answered)}
+    again = improve(study, start, answered, (1.5,), progress)
     changed = again["parents"] != draft["parents"]
     for claim in answered.claims[len(study.knowledge.claims) :]:
         changed[claim.pair] = True
     near = changed.any(0) | changed.any(1)
     return again | {"chances": np.where(near[:, None] | near, again["chances"], draft["chances"])}
+
+
+def _order_given(study: Study, draft: Draft, answered: Knowledge) -> Floats:
+    """The order of a DAG that is equivalent to the draft's and follows the claims, as near to the old one as
+    may be.
+
+    Turning one undirected edge can turn a whole tree of them, which moves of single variables seldom manage.
+    """
+    from networkx import DiGraph, lexicographical_topological_sort  # slow to import
+
+    old, dag = draft["positions"], draft["parents"].T.copy()
+    graph = SettledGraph(dag, study.knowledge.allowed)
+    graph.decide_in_turn(strong(pooled_directions(answered.claims, {}), 0.5), "expert")
+    graph.decide_in_turn(pairs(dag), "data")
+    extend(graph.marks, DEFINITIVE)
+    order = lexicographical_topological_sort(DiGraph(graph.marks != NONE), old.__getitem__)
+    return np.argsort(list(order)) / len(old)
