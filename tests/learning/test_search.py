@@ -157,10 +157,11 @@ def test_a_link_too_weak_for_the_pilot_rows_is_found_on_all(monkeypatch):
     assert drawn(learn(frame)) == {"a>c", "b>c", "y-z"}
 
 
+@pytest.mark.parametrize("seed", range(4))
 @pytest.mark.parametrize("arc", ["ab", "tu"])
-def test_one_certain_answer_turns_a_long_chain_either_way(arc):
+def test_one_certain_answer_turns_a_long_chain_either_way(arc, seed):
     names = "abcdefghijklmnopqrstu"
-    study, draft = started(noisy_or(" ".join(map("".join, pairwise(names))), rows=5000))
+    study, draft = started(noisy_or(" ".join(map("".join, pairwise(names))), rows=5000, seed=seed))
     way = 1 if arc == "ab" else -1
     result = conclude(study, draft, [said(arc[::way])]).result
     assert drawn(result) == {f"{a}>{b}" for a, b in pairwise(names[::way])}

@@ -1,5 +1,7 @@
 """From what the search sampled to the graph that is reported, with each arc's chance."""
 
+from functools import partial
+
 import numpy as np
 
 from orienteer.graphs.marks import DEFINITIVE, LINE, pairs
@@ -8,8 +10,9 @@ from orienteer.learning.finding import Finding
 from orienteer.learning.knowledge import Knowledge
 from orienteer.learning.search.asymmetry import clear_directions
 from orienteer.learning.search.averaging import least_error_dag
-from orienteer.learning.search.climbing import arc_gains
+from orienteer.learning.search.climbing import arc_gains, scorer_for
 from orienteer.learning.search.experts import weigh_experts
+from orienteer.learning.search.families import family_score
 from orienteer.learning.search.priors import sparseness
 from orienteer.learning.settling import SettledGraph
 from orienteer.learning.study import Draft, Study
@@ -19,7 +22,11 @@ from orienteer.statistics.features import Floats
 
 def finish(study: Study, draft: Draft, knowledge: Knowledge, progress: Progress) -> Finding:
     in_order, temperature = draft["positions"][:, None] < draft["positions"], float(draft["temperature"])
-    dag = least_error_dag((draft["parents"].T | knowledge.linked) & in_order, draft["chances"], knowledge)
+    best, score = (
+        (draft["parents"].T | knowledge.linked) & in_order,
+        partial(family_score, scorer_for(study, 0, temperature)),
+    )
+    dag = least_error_dag(best, draft["chances"], knowledge, score)
     graph = SettledGraph(dag, knowledge.allowed)
     graph.decide_in_turn(clear_directions(study, dag, graph.marks == LINE, temperature), "data")
     gains = arc_gains(study, dag.T, dag.T | knowledge.claimed, temperature, progress)
