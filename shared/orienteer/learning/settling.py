@@ -17,12 +17,16 @@ class SettledGraph:
     def __init__(self, dag: Mask, allowed: Mask) -> None:
         self.marks = pattern(dag)
         self._orienters = (self.marks == DEFINITIVE).astype(np.uint8)
-        self.decide_together(pairs(dag & ~allowed.T), "expert", restate=True)
+        forced = pairs(dag & ~allowed.T)
+        for cause, effect in forced:
+            orient(self.marks, cause, effect, DEFINITIVE)
+        self.credit(forced, "expert")
+        apply_meek_rules(self.marks, NO_TRIPLES)
 
-    def decide_together(self, arcs: Iterable[tuple[int, int]], by: str, restate: bool = False) -> None:
+    def decide_together(self, arcs: Iterable[tuple[int, int]], by: str) -> None:
         """Orient those of the arcs that are still undirected, and then whatever follows from them."""
         for cause, effect in arcs:
-            if restate or (self.marks[cause, effect] == LINE and not closes_cycle(self.marks, cause, effect)):
+            if self.marks[cause, effect] == LINE and not closes_cycle(self.marks, cause, effect):
                 orient(self.marks, cause, effect, DEFINITIVE)
                 self._orienters[cause, effect] = ORIENTERS.index(by)
         apply_meek_rules(self.marks, NO_TRIPLES)

@@ -1,5 +1,7 @@
 """The score-based step: greedy reversal of the temporary arcs."""
 
+from functools import partial
+
 import numpy as np
 
 from orienteer.compiled import kernel
@@ -17,11 +19,12 @@ TOLERANCE = 1e-9
 def reverse_greedily(study: Study, dag: Graph, progress: Progress) -> None:
     """Reverse, in place, the temporary arc that gains most, until none gains."""
     beliefs = pooled_directions(study.knowledge.claims, {})
+    support = partial(arc_gain, study.data, study.scratch(), dag)
 
     def gain_of(cause: int, effect: int) -> float:
         # The prior is ln p where the DAG agrees with a statement and ln(1 - p) where it does not.
         prior = beliefs.get((effect, cause), 0.0) - beliefs.get((cause, effect), 0.0)
-        return reversal_gain(study.data, study.scratch(), dag, cause, effect) + prior
+        return support(effect, cause) - support(cause, effect) + prior
 
     gains = {arc: gain_of(*arc) for arc in pairs(dag == TEMPORARY)}
     while True:
@@ -48,7 +51,3 @@ def arc_gain(data: Observations, scratch: Scratch, dag: Graph, cause: int, effec
     parents[count] = cause
     with_cause = classic_score(data, scratch, effect, parents[: count + 1])
     return with_cause - classic_score(data, scratch, effect, parents[:count])
-
-
-def reversal_gain(data: Observations, scratch: Scratch, dag: Graph, cause: int, effect: int) -> float:
-    return arc_gain(data, scratch, dag, effect, cause) - arc_gain(data, scratch, dag, cause, effect)
