@@ -30,8 +30,8 @@ from orienteer.partitions import (
     warm_up,
 )
 from orienteer.partitions.baselines import Baseline
-from orienteer.partitions.chain import Chain, centered_weights
-from orienteer.partitions.likelihood import make_rows
+from orienteer.partitions.sampler.chain import Chain, centered_weights
+from orienteer.partitions.sampler.likelihood import make_rows
 from tests.support.service import ORIENTEER, embedded
 
 Row = list[object]

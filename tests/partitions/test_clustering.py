@@ -6,7 +6,7 @@ import pytest
 
 from orienteer.errors import InputError
 from orienteer.partitions import check_clustering, cluster, distance
-from orienteer.partitions.certainty import certainties, without_strays
+from orienteer.partitions.mixture.certainty import certainties, without_strays
 from orienteer.partitions.schemas import ClusteringResultSchema
 
 QUICK = {"chains": 2, "sweeps": 40}

@@ -9,10 +9,16 @@ from scipy.special import gammaln, multigammaln
 from scipy.stats import norm
 
 from orienteer.partitions import Baseline, partition
-from orienteer.partitions.chain import Chain, centered_weights
-from orienteer.partitions.convergence import trace_figures
-from orienteer.partitions.likelihood import MEAN_WEIGHT, SHARE_WEIGHT, SPREAD_WEIGHT, USUAL_SPREAD, make_rows
-from orienteer.partitions.moves import gibbs, split_or_merge
+from orienteer.partitions.sampler.chain import Chain, centered_weights
+from orienteer.partitions.sampler.convergence import trace_figures
+from orienteer.partitions.sampler.likelihood import (
+    MEAN_WEIGHT,
+    SHARE_WEIGHT,
+    SPREAD_WEIGHT,
+    USUAL_SPREAD,
+    make_rows,
+)
+from orienteer.partitions.sampler.moves import gibbs, split_or_merge
 from orienteer.tables import MISSING
 from tests.partitions import slow
 

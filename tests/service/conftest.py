@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from orienteer.jobs.settings import settings
+from orienteer.runtime.settings import settings
 from tests.support.samples import chains
 from tests.support.servers import MissingProgram, Servers
 

@@ -12,7 +12,7 @@ import pytest
 import yaml
 
 from orienteer.cli import main
-from orienteer.jobs.settings import Settings
+from orienteer.runtime.settings import Settings
 from tests.support.flows import answer_by_webhook
 from tests.support.samples import arcs, chains, true_arcs
 from tests.support.servers import Postgres, Redis, program

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 from orienteer.errors import InputError
-from orienteer.jobs.offload import offload
-from orienteer.jobs.sandbox import Crashed
+from orienteer.runtime.offload import offload
+from orienteer.runtime.sandbox import Crashed
 from tests.support.flows import slow_callers
 from tests.support.samples import ENDLESS, chains
 from tests.support.service import embedded, problem

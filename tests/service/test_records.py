@@ -2,7 +2,7 @@ import sqlalchemy as sql
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
-from orienteer.jobs.records import Record
+from orienteer.store.records import Record
 from tests.support.crowd import copy_waiting_job
 from tests.support.samples import arcs, chains, true_answer
 from tests.support.service import Service

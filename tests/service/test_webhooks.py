@@ -7,8 +7,8 @@ import time
 import pytest
 
 from orienteer.errors import InputError
-from orienteer.jobs import addresses
-from orienteer.jobs.deliveries import Parcel
+from orienteer.jobs.webhooks import addresses
+from orienteer.jobs.webhooks.deliveries import Parcel
 from orienteer.worker.webhooks import send
 from tests.support.receiver import Receiver
 from tests.support.servers import program

@@ -2,7 +2,7 @@ import secrets
 
 import sqlalchemy as sql
 
-from orienteer.jobs.records import Job, Question, new_id
+from orienteer.store.records import Job, Question, new_id
 
 
 def copy_waiting_job(service, job, count):

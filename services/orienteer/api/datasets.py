@@ -5,12 +5,12 @@ from typing import Any
 from flask import g, request
 from flask_smorest import Blueprint
 
-from orienteer.api import limits
 from orienteer.api.openapi import IDEMPOTENCY_KEY, replies
 from orienteer.api.schemas import CascadeQuery, DatasetSchema, PageQuery, UploadQuery, list_of
 from orienteer.errors import InputError
-from orienteer.jobs import datasets
-from orienteer.jobs.records import Json
+from orienteer.json_types import Json
+from orienteer.store import datasets
+from orienteer.web import limits
 
 blueprint = Blueprint("datasets", __name__, url_prefix="/v1/datasets", description="Tables to learn from.")
 

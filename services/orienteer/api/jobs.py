@@ -7,13 +7,14 @@ from flask_smorest import Blueprint
 from marshmallow import fields
 
 from orienteer.api import schemas
-from orienteer.api.limits import json_body
 from orienteer.api.openapi import IDEMPOTENCY_KEY, replies, takes_json
 from orienteer.api.schemas import DeliverySchema, JobSchema, list_of
-from orienteer.jobs import deliveries, jobs, submission, waiting
-from orienteer.jobs.records import Json
+from orienteer.jobs import jobs, submission, waiting
+from orienteer.jobs.webhooks import deliveries
+from orienteer.json_types import Json
 from orienteer.learning.schemas import KnowledgeSchema, ResultSchema
 from orienteer.partitions.schemas import ClusteringResultSchema
+from orienteer.web.limits import json_body
 
 blueprint = Blueprint("jobs", __name__, url_prefix="/v1/jobs", description="Learning and clustering.")
 

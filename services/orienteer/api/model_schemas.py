@@ -4,7 +4,7 @@ from typing import Any
 
 from marshmallow import Schema, ValidationError, fields, validates_schema
 
-from orienteer.networks.references import ReferenceEdgeSchema, ReferenceSchema
+from orienteer.networks.formats.references import ReferenceEdgeSchema, ReferenceSchema
 
 
 def _require_plain(value: object) -> None:

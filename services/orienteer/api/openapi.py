@@ -8,10 +8,10 @@ from flask_smorest import Api
 from flask_smorest.response import ResponseMixin
 from flask_swagger_ui import get_swaggerui_blueprint
 
-from orienteer.api import access, problems
 from orienteer.api.schemas import ProblemSchema
-from orienteer.jobs.receipts import KEY_PATTERN
-from orienteer.jobs.settings import VERSION
+from orienteer.runtime.settings import VERSION
+from orienteer.store.idempotency import KEY_PATTERN
+from orienteer.web import access, problems
 
 IDEMPOTENCY_KEY = {
     "name": "Idempotency-Key",

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from orienteer import partitions as library
+from orienteer.json_types import Json
 from orienteer.partitions import Baseline, CenteredPrior, Neighbourhoods, Partition
 from orienteer.partitions.notation import Written
-
-Json = dict[str, Any]
 
 _ORDERS = {
     (True, True): "equal",

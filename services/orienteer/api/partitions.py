@@ -9,11 +9,11 @@ from flask_smorest import Blueprint
 from orienteer.api import partition_replies as reply
 from orienteer.api import partition_schemas as schemas
 from orienteer.api.openapi import replies
-from orienteer.api.partition_replies import Json
 from orienteer.api.schemas import DatasetSchema
 from orienteer.jobs import labels
-from orienteer.jobs.offload import offload
+from orienteer.json_types import Json
 from orienteer.partitions import Baseline, genji_mon_svg, hasse_svg
+from orienteer.runtime.offload import offload
 
 SMALL_BODY_BYTES = 50_000
 SVG = "image/svg+xml"

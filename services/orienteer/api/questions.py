@@ -3,11 +3,11 @@
 from flask import g
 from flask_smorest import Blueprint
 
-from orienteer.api.limits import json_body
 from orienteer.api.openapi import replies, takes_json
-from orienteer.api.schemas import LinkRequestSchema, LinkSchema, QuestionSchema, list_of
-from orienteer.jobs import links, questions
-from orienteer.jobs.records import Json
+from orienteer.api.schemas import LinkSchema, QuestionSchema, list_of
+from orienteer.jobs.experts import links, questions
+from orienteer.json_types import Json
+from orienteer.web.limits import json_body
 
 blueprint = Blueprint("questions", __name__, url_prefix="/v1", description="What experts are asked.")
 
@@ -45,7 +45,7 @@ def withdraw(token: str) -> Json:
 
 
 @blueprint.post("/jobs/<job_id>/links")
-@blueprint.arguments(LinkRequestSchema, required=False)
+@blueprint.arguments(links.LinkRequestSchema, required=False)
 @replies(201, LinkSchema)
 def issue_link(wanted: Json, job_id: str) -> tuple[Json, int]:
     """Make a link that leads one expert through the job's questions"""

@@ -5,11 +5,11 @@ from typing import Any
 from marshmallow import INCLUDE, Schema, fields
 from marshmallow.validate import Length, OneOf, Range, Regexp
 
-from orienteer.jobs.lookup import ID_PATTERN
-from orienteer.jobs.questions import ReplySchema
-from orienteer.jobs.records import STATUSES
-from orienteer.jobs.submission import MOST_IN_BATCH, REQUEST_SCHEMAS, line_of_text
+from orienteer.jobs.experts.questions import ReplySchema
+from orienteer.jobs.submission import MOST_IN_BATCH, REQUEST_SCHEMAS
 from orienteer.learning.schemas import AnswerSchema
+from orienteer.store.lookup import ID_PATTERN
+from orienteer.store.records import STATUSES
 from orienteer.validation import about
 
 LONGEST_WAIT = 60
@@ -62,11 +62,6 @@ class BatchSchema(Schema):
         required=True,
         validate=Length(1, MOST_IN_BATCH),
     )
-
-
-class LinkRequestSchema(Schema):
-    expert = line_of_text(200, load_default=None, **about("The name that this link's answers carry."))
-    show_graph = fields.Boolean(load_default=False, **about("Whether the expert may see the whole graph."))
 
 
 class Reply(Schema):

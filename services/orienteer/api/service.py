@@ -4,11 +4,11 @@ from flask import Response
 from flask_smorest import Blueprint
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
-from orienteer.api import telemetry
 from orienteer.api.openapi import replies
 from orienteer.api.schemas import ReadinessSchema
 from orienteer.jobs import health
-from orienteer.jobs.records import Json
+from orienteer.json_types import Json
+from orienteer.web import telemetry
 
 blueprint = Blueprint("service", __name__, description="Health and metrics.")
 

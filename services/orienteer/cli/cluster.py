@@ -41,7 +41,7 @@ _SHOWN = 5
 def cluster(file: Path, guess: str | None, as_json: bool, out: tuple[Path, ...], **options: Any) -> None:
     """Cluster the rows of FILE, around a guess if you have one."""
     from orienteer import partitions
-    from orienteer.partitions.labels_file import labels_as_csv
+    from orienteer.partitions.mixture.labels_file import labels_as_csv
     from orienteer.progress_bar import progress_bar
     from orienteer.tables import read_table
 

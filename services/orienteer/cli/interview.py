@@ -3,19 +3,17 @@
 import json
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 from orienteer.cli.options import read_json_object
 from orienteer.cli.prompt import ask
 from orienteer.cli.summary import arrow
 from orienteer.cli.terminal import remark
 from orienteer.errors import InputError
-from orienteer.jobs.changes import changes
+from orienteer.jobs.experts.changes import changes
+from orienteer.json_types import Json
 from orienteer.learning import Question, Study, check_request, conclude, run_phases
 from orienteer.progress_bar import progress_bar
 from orienteer.tables import Table
-
-Json = dict[str, Any]
 
 
 class Interview:

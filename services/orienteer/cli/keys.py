@@ -4,7 +4,7 @@ import click
 
 from orienteer.cli.operations import data_dir_option, installation
 from orienteer.cli.terminal import print_json, print_table, remark
-from orienteer.jobs.settings import settings
+from orienteer.runtime.settings import settings
 
 
 @click.group()
@@ -18,7 +18,7 @@ def keys() -> None:
 @data_dir_option
 def create(tenant: str, name: str) -> None:
     """Print a new key for TENANT, which is created if it is new."""
-    from orienteer.jobs import keys as stored
+    from orienteer.store import keys as stored
 
     with installation():
         key = stored.create(tenant, name)
@@ -32,7 +32,7 @@ def create(tenant: str, name: str) -> None:
 @data_dir_option
 def list_keys(as_json: bool) -> None:
     """List the keys, without their secret part."""
-    from orienteer.jobs import keys as stored
+    from orienteer.store import keys as stored
 
     with installation():
         listing = stored.listing()
@@ -48,7 +48,7 @@ def list_keys(as_json: bool) -> None:
 @data_dir_option
 def revoke(key_id: str) -> None:
     """Revoke the key whose id is KEY_ID, with immediate effect."""
-    from orienteer.jobs import keys as stored
+    from orienteer.store import keys as stored
 
     with installation():
         stored.revoke(key_id)

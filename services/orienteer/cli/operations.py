@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 import click
 
 from orienteer.cli.terminal import EXISTING_FILE, NEW_FILE, remark
-from orienteer.jobs import logs
-from orienteer.jobs.errors import ServiceError
+from orienteer.runtime import logs
+from orienteer.runtime.errors import ServiceError
 from orienteer.threads import thread_count
 
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ _concurrency_option = click.option(
 @contextmanager
 def installation(migrated: bool = True) -> Iterator[None]:
     """Set up the log and the database, and turn an outage into a plain message."""
-    from orienteer.jobs import migrations
+    from orienteer.store import migrations
 
     logs.configure()
     try:
@@ -117,7 +117,7 @@ def migrate() -> None:
 @data_dir_option
 def backup(file: Path) -> None:
     """Save the records and the tables to FILE. The service can keep running."""
-    from orienteer.jobs import backups
+    from orienteer.store import backups
 
     with installation(migrated=False):
         counts = backups.save(file)
@@ -129,7 +129,7 @@ def backup(file: Path) -> None:
 @data_dir_option
 def restore(file: Path) -> None:
     """Load the backup in FILE into an empty database, before the service first starts on it."""
-    from orienteer.jobs import backups
+    from orienteer.store import backups
 
     with installation(migrated=False):
         counts = backups.load(file)
@@ -137,16 +137,16 @@ def restore(file: Path) -> None:
 
 
 def _start_api(supervisor: "Supervisor", host: str, port: int, await_worker: str | None = None) -> str:
-    from orienteer.api import server
-    from orienteer.jobs import keys
+    from orienteer.server import serving
+    from orienteer.store import keys
 
     try:
-        listener = server.bind(host, port)
+        listener = serving.bind(host, port)
     except OSError as error:
         raise click.ClickException(f"Cannot listen on {host}, port {port}: {error.strerror}.") from None
     if key_file := keys.first_key():
         remark(f"The API key is in {key_file}")
-    supervisor.start("api", partial(server.run, listener, await_worker))
+    supervisor.start("api", partial(serving.run, listener, await_worker))
     return f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
 
 

@@ -2,13 +2,11 @@
 
 from collections.abc import Iterator
 from graphlib import TopologicalSorter
-from typing import Any
 
 import click
 
 from orienteer.cli.terminal import plain, print_table
-
-Json = dict[str, Any]
+from orienteer.json_types import Json
 
 MOST_MISSING = 5
 

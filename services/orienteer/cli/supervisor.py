@@ -13,8 +13,8 @@ from collections.abc import Callable
 from multiprocessing.connection import wait
 from typing import Any
 
-from orienteer.jobs import logs
-from orienteer.jobs.sandbox import end_with_parent
+from orienteer.runtime import logs
+from orienteer.runtime.sandbox import end_with_parent
 
 log = logging.getLogger(__name__)
 

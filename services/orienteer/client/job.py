@@ -7,7 +7,8 @@ from typing import Any
 
 from orienteer.client.question import Question
 from orienteer.client.result import Result
-from orienteer.client.transport import Json, ServiceError, Transport
+from orienteer.client.transport import ServiceError, Transport
+from orienteer.json_types import Json
 from orienteer.progress_bar import progress_bar
 
 POLL_SECONDS = 1

@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Self
 
-from orienteer.client.transport import Json, Transport
+from orienteer.client.transport import Transport
+from orienteer.json_types import Json
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from orienteer import networks
-from orienteer.client.transport import Json, Transport
+from orienteer.client.transport import Transport
+from orienteer.json_types import Json
 
 if TYPE_CHECKING:
     import networkx

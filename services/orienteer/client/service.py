@@ -10,8 +10,9 @@ from urllib.parse import quote
 from uuid import uuid4
 
 from orienteer.client.job import Job
-from orienteer.client.transport import RETRIES, Json, Transport
+from orienteer.client.transport import RETRIES, Transport
 from orienteer.errors import InputError
+from orienteer.json_types import Json
 
 if TYPE_CHECKING:
     import pandas

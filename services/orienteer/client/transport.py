@@ -8,7 +8,7 @@ import requests
 from requests.adapters import HTTPAdapter
 from urllib3 import Retry
 
-Json = dict[str, Any]
+from orienteer.json_types import Json
 
 RETRIES = 6
 TIMEOUTS = (10, 600)

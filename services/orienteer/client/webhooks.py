@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from standardwebhooks import Webhook
 
 from orienteer.client.question import Question
-from orienteer.client.transport import Json
+from orienteer.json_types import Json
 
 
 @dataclass(frozen=True)

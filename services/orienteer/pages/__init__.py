@@ -5,8 +5,8 @@ from http import HTTPStatus
 from flask import Blueprint, Response, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 
-from orienteer.api.problems import explain
 from orienteer.pages import access, datasets, expert, job, model, wording
+from orienteer.web.problems import explain
 
 blueprint = Blueprint(
     "pages", __name__, template_folder="templates", static_folder="static", static_url_path="/assets"

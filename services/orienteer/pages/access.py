@@ -5,9 +5,9 @@ import secrets
 from flask import Blueprint, abort, redirect, render_template, request, session, url_for
 from flask.typing import ResponseReturnValue
 
-from orienteer.api.access import recognise
-from orienteer.jobs import keys
+from orienteer.store import keys
 from orienteer.tables.limits import MAX_COLUMNS
+from orienteer.web.access import recognise
 
 blueprint = Blueprint("access", __name__, url_prefix="/app")
 

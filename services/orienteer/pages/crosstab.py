@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from orienteer.jobs.storage import stored_file, table_file
+from orienteer.store.storage import stored_file, table_file
 from orienteer.tables import MISSING, Column, Table, binned, load_table, prepare
 
 FEWEST_ROWS = 5

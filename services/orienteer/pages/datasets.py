@@ -7,12 +7,13 @@ from flask import Blueprint, abort, g, redirect, render_template, request, url_f
 from flask.typing import ResponseReturnValue
 from marshmallow import ValidationError
 
-from orienteer.api import limits
-from orienteer.api.problems import explain
 from orienteer.errors import InputError
-from orienteer.jobs import datasets, jobs, submission
+from orienteer.jobs import jobs, submission
 from orienteer.pages.access import check_form_token
 from orienteer.pages.forms import LearningForm, clustering_body
+from orienteer.store import datasets
+from orienteer.web import limits
+from orienteer.web.problems import explain
 
 blueprint = Blueprint("datasets", __name__, url_prefix="/app")
 

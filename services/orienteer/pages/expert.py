@@ -1,21 +1,20 @@
 """The expert's pages. The token in the address is the only credential, and a GET changes nothing."""
 
 from contextlib import suppress
-from typing import Any
 
 from flask import Blueprint, abort, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from marshmallow import ValidationError
 
-from orienteer.api.problems import explain
 from orienteer.errors import InputError
-from orienteer.jobs import jobs, links, questions, waiting
-from orienteer.jobs.errors import Busy, Conflict, NotFound, Unavailable
-from orienteer.jobs.offload import offload
+from orienteer.jobs import jobs, waiting
+from orienteer.jobs.experts import links, questions
+from orienteer.json_types import Json
 from orienteer.pages.crosstab import Crosstab, stored_crosstab
 from orienteer.pages.picture import is_large, picture
-
-Json = dict[str, Any]
+from orienteer.runtime.errors import Busy, Conflict, NotFound, Unavailable
+from orienteer.runtime.offload import offload
+from orienteer.web.problems import explain
 
 blueprint = Blueprint("expert", __name__)
 

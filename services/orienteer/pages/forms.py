@@ -7,10 +7,9 @@ from typing import Any, Self
 from werkzeug.datastructures import FileStorage, MultiDict
 
 from orienteer.errors import InputError
-from orienteer.jobs.offload import offload
+from orienteer.json_types import Json
+from orienteer.runtime.offload import offload
 from orienteer.tables import read_knowledge
-
-Json = dict[str, Any]
 
 SETTINGS = ("name", "method", "alpha", "seed", "resamples")
 UNSHOWN_SETTINGS = ("test", "max_depth", "threshold", "numeric", "bins")

@@ -7,13 +7,13 @@ from typing import Any
 from flask import Blueprint, g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from orienteer.api.schemas import LinkRequestSchema
-from orienteer.jobs import datasets, jobs, links, questions
-from orienteer.jobs.errors import Conflict
-from orienteer.networks.drawing import MAX_EDGES
+from orienteer.jobs import jobs
+from orienteer.jobs.experts import links, questions
+from orienteer.json_types import Json
+from orienteer.networks.formats.drawing import MAX_EDGES
 from orienteer.pages.picture import is_large, picture
-
-Json = dict[str, Any]
+from orienteer.runtime.errors import Conflict
+from orienteer.store import datasets
 
 blueprint = Blueprint("job", __name__, url_prefix="/app/jobs/<job_id>")
 
@@ -100,7 +100,7 @@ def asked(job_id: str) -> str:
 @blueprint.post("/links")
 def issue_link(job_id: str) -> ResponseReturnValue:
     wanted = {"expert": request.form["expert"].strip() or None, "show_graph": "show_graph" in request.form}
-    links.issue(g.tenant, job_id, **LinkRequestSchema().load(wanted))
+    links.issue(g.tenant, job_id, **links.LinkRequestSchema().load(wanted))
     return redirect(url_for(".asked", job_id=job_id), 303)
 
 

@@ -3,15 +3,13 @@
 import json
 from collections.abc import Callable, Sequence
 from functools import lru_cache
-from typing import Any
 from xml.etree import ElementTree
 
 from markupsafe import Markup
 
-from orienteer.jobs.offload import offload
+from orienteer.json_types import Json
 from orienteer.networks import draw
-
-Json = dict[str, Any]
+from orienteer.runtime.offload import offload
 
 LEAST_HEIGHT = 400
 MOST_READABLE = 40

@@ -1,1 +1,1 @@
-"""Datasets, jobs, questions and webhooks as stored: what the API, the pages and the workers share."""
+"""Jobs: submitting them, their steps and states, and the broker that wakes the workers."""

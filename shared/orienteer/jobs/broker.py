@@ -11,8 +11,8 @@ from functools import cache
 from celery import Celery
 from sqlalchemy.orm import Session
 
-from orienteer.jobs.database import after_commit
-from orienteer.jobs.settings import settings
+from orienteer.runtime.settings import settings
+from orienteer.store.database import after_commit
 
 log = logging.getLogger(__name__)
 

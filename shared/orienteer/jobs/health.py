@@ -7,10 +7,11 @@ import time
 
 from sqlalchemy import delete, func, select
 
-from orienteer.jobs import broker, storage
-from orienteer.jobs.database import reading, writing
-from orienteer.jobs.records import Delivery, Job, Question, Step, Worker
-from orienteer.jobs.settings import settings
+from orienteer.jobs import broker
+from orienteer.runtime.settings import settings
+from orienteer.store import storage
+from orienteer.store.database import reading, writing
+from orienteer.store.records import Delivery, Job, Question, Step, Worker
 
 log = logging.getLogger(__name__)
 

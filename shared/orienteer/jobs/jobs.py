@@ -2,12 +2,15 @@
 
 from sqlalchemy import select
 
-from orienteer.jobs import lifecycle, questions, storage, trash
-from orienteer.jobs.database import reading, writing
-from orienteer.jobs.errors import Conflict
-from orienteer.jobs.lookup import find, find_page
-from orienteer.jobs.records import ENDED, Dataset, Event, Job, Json
-from orienteer.jobs.views import event_view, job_view
+from orienteer.jobs import lifecycle
+from orienteer.jobs.experts import questions
+from orienteer.json_types import Json
+from orienteer.runtime.errors import Conflict
+from orienteer.store import storage, trash
+from orienteer.store.database import reading, writing
+from orienteer.store.lookup import find, find_page
+from orienteer.store.records import ENDED, Dataset, Event, Job
+from orienteer.store.views import event_view, job_view
 
 
 def get(tenant: str, job_id: str) -> Json:

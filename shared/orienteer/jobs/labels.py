@@ -3,11 +3,12 @@
 import numpy as np
 
 from orienteer.errors import InputError
-from orienteer.jobs import datasets, jobs
-from orienteer.jobs.errors import Conflict
-from orienteer.jobs.offload import offload
-from orienteer.jobs.records import Json
-from orienteer.partitions.labels_file import labels_as_csv
+from orienteer.jobs import jobs
+from orienteer.json_types import Json
+from orienteer.partitions.mixture.labels_file import labels_as_csv
+from orienteer.runtime.errors import Conflict
+from orienteer.runtime.offload import offload
+from orienteer.store import datasets
 from orienteer.tables import Column
 from orienteer.tables.names import tidy
 

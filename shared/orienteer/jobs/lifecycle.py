@@ -6,12 +6,15 @@ import time
 from sqlalchemy import delete, update
 from sqlalchemy.orm import Session
 
-from orienteer.jobs import broker, logs, storage, trash
-from orienteer.jobs.database import after_commit
+from orienteer.jobs import broker
 from orienteer.jobs.kinds import KINDS
-from orienteer.jobs.records import Delivery, Event, Job, Json, Question, Step, new_id
-from orienteer.jobs.settings import VERSION
-from orienteer.jobs.views import job_view, moment
+from orienteer.json_types import Json
+from orienteer.runtime import logs
+from orienteer.runtime.settings import VERSION
+from orienteer.store import storage, trash
+from orienteer.store.database import after_commit
+from orienteer.store.records import Delivery, Event, Job, Question, Step, new_id
+from orienteer.store.views import job_view, moment
 
 log = logging.getLogger(__name__)
 

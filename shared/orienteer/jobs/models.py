@@ -7,13 +7,13 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from orienteer import networks
-from orienteer.jobs import jobs, storage
-from orienteer.jobs.errors import Conflict
-from orienteer.jobs.offload import offload
-from orienteer.jobs.structure import options_of
+from orienteer.jobs import jobs
+from orienteer.jobs.kinds.structure import options_of
+from orienteer.json_types import Json
+from orienteer.runtime.errors import Conflict
+from orienteer.runtime.offload import offload
+from orienteer.store import storage
 from orienteer.tables.names import require_known
-
-Json = dict[str, Any]
 
 
 def describe(tenant: str, job_id: str) -> Json:

@@ -5,18 +5,19 @@ from contextlib import suppress
 
 from sqlalchemy import delete, exists, select
 
-from orienteer.jobs import datasets, jobs, receipts
-from orienteer.jobs.database import reading, writing
-from orienteer.jobs.errors import Conflict, NotFound
-from orienteer.jobs.records import Dataset, Job, Receipt
-from orienteer.jobs.settings import settings
+from orienteer.jobs import jobs
+from orienteer.runtime.errors import Conflict, NotFound
+from orienteer.runtime.settings import settings
+from orienteer.store import datasets, idempotency
+from orienteer.store.database import reading, writing
+from orienteer.store.records import Dataset, Job, Receipt
 
 BATCH = 100
 
 
 def apply() -> None:
     """Jobs count their age from their end. A dataset stays as long as any job uses it."""
-    stale = Receipt.created_at < time.time() - receipts.KEPT_SECONDS
+    stale = Receipt.created_at < time.time() - idempotency.KEPT_SECONDS
     with reading() as db:
         any_stale = db.scalar(select(exists().where(stale)))
     if any_stale:

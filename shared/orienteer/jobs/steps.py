@@ -12,12 +12,14 @@ from dataclasses import dataclass
 from sqlalchemy import ColumnElement, Select, exists, func, select, update
 from sqlalchemy.orm import Session
 
-from orienteer.jobs import broker, lifecycle, questions, storage
-from orienteer.jobs.changes import changes
-from orienteer.jobs.database import reading, writing
-from orienteer.jobs.records import Job, Step, Tenant
-from orienteer.jobs.settings import VERSION, settings
-from orienteer.jobs.work import Outcome, Work
+from orienteer.jobs import broker, lifecycle
+from orienteer.jobs.experts import questions
+from orienteer.jobs.experts.changes import changes
+from orienteer.jobs.kinds.work import Outcome, Work
+from orienteer.runtime.settings import VERSION, settings
+from orienteer.store import storage
+from orienteer.store.database import reading, writing
+from orienteer.store.records import Job, Step, Tenant
 
 MOST_CRASHES = 3
 # An interruption is seldom the job's fault: a machine was lost, or the storage was away.

@@ -9,13 +9,16 @@ from typing import Any
 from marshmallow import Schema, ValidationError, fields, validate
 
 from orienteer.errors import InputError
-from orienteer.jobs import addresses, datasets, lifecycle, receipts
-from orienteer.jobs.database import writing
+from orienteer.jobs import lifecycle
 from orienteer.jobs.kinds import KINDS
-from orienteer.jobs.lookup import find
-from orienteer.jobs.records import Dataset, Job, Json, new_id
-from orienteer.jobs.settings import VERSION
-from orienteer.jobs.views import job_view
+from orienteer.jobs.webhooks import addresses
+from orienteer.json_types import Json
+from orienteer.runtime.settings import VERSION
+from orienteer.store import datasets, idempotency
+from orienteer.store.database import writing
+from orienteer.store.lookup import find
+from orienteer.store.records import Dataset, Job, new_id
+from orienteer.store.views import job_view
 from orienteer.tables.names import require_known
 from orienteer.validation import about
 
@@ -119,7 +122,7 @@ def _checked_job(
 def _accept(tenant: str, jobs: list[Job], idempotency_key: str | None, sent: object) -> list[Json]:
     with writing() as db:
         ids = [job.id for job in jobs]
-        first_ids = receipts.claim(db, tenant, idempotency_key, sent, ids)
+        first_ids = idempotency.claim(db, tenant, idempotency_key, sent, ids)
         if first_ids != ids:
             return [job_view(find(db, Job, tenant, job_id)) for job_id in first_ids]
         for dataset_id in {job.dataset_id for job in jobs}:

@@ -7,15 +7,16 @@ from contextlib import suppress
 from sqlalchemy import select
 
 from orienteer.jobs import jobs
-from orienteer.jobs.database import reading
-from orienteer.jobs.errors import Busy, Unavailable
-from orienteer.jobs.records import ACTIVE, Job, Json
-from orienteer.jobs.seats import Seats
+from orienteer.json_types import Json
+from orienteer.runtime.concurrency import ConcurrencyLimit
+from orienteer.runtime.errors import Busy, Unavailable
+from orienteer.store.database import reading
+from orienteer.store.records import ACTIVE, Job
 
 SHORTEST_PAUSE = 0.005
 LONGEST_PAUSE = 0.1
 
-_seats = Seats("long polls", total=400, each=200)
+_limit = ConcurrencyLimit("long polls", total=400, each=200)
 _waiters: dict[threading.Event, str] = {}
 _watching = threading.Lock()
 _arrival = threading.Event()
@@ -30,7 +31,7 @@ def wait(tenant: str, job_id: str, seconds: float) -> Json:
         return job
     if _watching.acquire(blocking=False):
         threading.Thread(target=_watch, name="long-polls", daemon=True).start()
-    with suppress(Busy), _seats.taken(tenant):
+    with suppress(Busy), _limit.taken(tenant):
         changed = threading.Event()
         _waiters[changed] = job_id
         _arrival.set()

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from orienteer.networks.agrum import to_pyagrum
     from orienteer.networks.comparison import compare
-    from orienteer.networks.drawing import draw
-    from orienteer.networks.exports import FORMATS, export, format_for
+    from orienteer.networks.formats.drawing import draw
+    from orienteer.networks.formats.exports import FORMATS, export, format_for
+    from orienteer.networks.formats.references import read_graph
     from orienteer.networks.graph import edge_frame, to_networkx
     from orienteer.networks.model import Model, fit
     from orienteer.networks.queries import intervene, query
-    from orienteer.networks.references import read_graph
 
 __all__ = [
     "FORMATS",
@@ -35,12 +35,12 @@ __all__ = [
 _MODULES = {
     "agrum": ("to_pyagrum",),
     "comparison": ("compare",),
-    "drawing": ("draw",),
-    "exports": ("FORMATS", "export", "format_for"),
+    "formats.drawing": ("draw",),
+    "formats.exports": ("FORMATS", "export", "format_for"),
     "graph": ("edge_frame", "to_networkx"),
     "model": ("Model", "fit"),
     "queries": ("intervene", "query"),
-    "references": ("read_graph",),
+    "formats.references": ("read_graph",),
 }
 
 

@@ -8,12 +8,12 @@ histogram method), and the spread between the climbs gives the error.
 import numpy as np
 
 from orienteer.partitions.baselines import Baseline
-from orienteer.partitions.chain import Chain, centered_weights
-from orienteer.partitions.likelihood import blank_rows
 from orienteer.partitions.metrics import Floats, label_distances
-from orienteer.partitions.moves import UNPLACED
 from orienteer.partitions.neighbourhoods import TOLERANCE, grouped
 from orienteer.partitions.notation import Labels
+from orienteer.partitions.sampler.chain import Chain, centered_weights
+from orienteer.partitions.sampler.likelihood import blank_rows
+from orienteer.partitions.sampler.moves import UNPLACED
 from orienteer.threads import parallel_map
 
 CHAINS = 4

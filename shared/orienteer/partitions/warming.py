@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from orienteer.partitions.clustering import cluster
 from orienteer.partitions.lattice import join
 from orienteer.partitions.metrics import distance
+from orienteer.partitions.mixture.clustering import cluster
 from orienteer.partitions.prior import CenteredPrior
 from orienteer.tables import Column, Table
 

@@ -2,10 +2,10 @@
 
 from orienteer.tables.binning import binned
 from orienteer.tables.description import describe
-from orienteer.tables.files import read_table
-from orienteer.tables.frames import from_frame
-from orienteer.tables.knowledge_files import read_knowledge
 from orienteer.tables.preparation import prepare
+from orienteer.tables.reading.files import read_table
+from orienteer.tables.reading.frames import from_frame
+from orienteer.tables.reading.knowledge_files import read_knowledge
 from orienteer.tables.storage import load_table, save_table
 from orienteer.tables.table import MISSING, Column, Table
 

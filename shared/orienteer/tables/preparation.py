@@ -8,9 +8,9 @@ import numpy as np
 from orienteer.errors import InputError
 from orienteer.tables.binning import binned, numbers_of
 from orienteer.tables.copies import find_copies
-from orienteer.tables.kinds import as_states
 from orienteer.tables.limits import MAX_STATES
 from orienteer.tables.names import require_known
+from orienteer.tables.reading.kinds import as_states
 from orienteer.tables.table import SET_ASIDE, Column, Table
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from orienteer import learning, partitions
-from orienteer.jobs import storage
+from orienteer.store import storage
 from orienteer.worker import phases, sweeper, webhooks
 
 

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable
 
 from orienteer.jobs.broker import celery_app
-from orienteer.jobs.errors import Unavailable
+from orienteer.runtime.errors import Unavailable
 from orienteer.worker import shutdown
 
 log = logging.getLogger(__name__)

@@ -11,11 +11,13 @@ from contextlib import suppress
 from functools import partial
 
 from orienteer.errors import InputError
-from orienteer.jobs import broker, logs, sandbox, steps, storage
-from orienteer.jobs.errors import NotFound, Unavailable
+from orienteer.jobs import broker, steps
 from orienteer.jobs.kinds import KINDS
-from orienteer.jobs.settings import settings
-from orienteer.jobs.work import Outcome, Work
+from orienteer.jobs.kinds.work import Outcome, Work
+from orienteer.runtime import logs, sandbox
+from orienteer.runtime.errors import NotFound, Unavailable
+from orienteer.runtime.settings import settings
+from orienteer.store import storage
 from orienteer.worker import shutdown
 from orienteer.worker.consumer import attempt, consume_queue
 

@@ -6,9 +6,12 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 
-from orienteer.jobs import broker, deliveries, health, questions, retention, steps, trash
-from orienteer.jobs.errors import Unavailable
-from orienteer.jobs.settings import settings
+from orienteer.jobs import broker, health, retention, steps
+from orienteer.jobs.experts import questions
+from orienteer.jobs.webhooks import deliveries
+from orienteer.runtime.errors import Unavailable
+from orienteer.runtime.settings import settings
+from orienteer.store import trash
 from orienteer.worker import shutdown
 from orienteer.worker.consumer import attempt
 

@@ -16,8 +16,9 @@ from urllib3.exceptions import HTTPError, SSLError
 from urllib3.util import Url
 
 from orienteer.errors import InputError
-from orienteer.jobs import addresses, broker, deliveries
-from orienteer.jobs.settings import VERSION, settings
+from orienteer.jobs import broker
+from orienteer.jobs.webhooks import addresses, deliveries
+from orienteer.runtime.settings import VERSION, settings
 from orienteer.worker import shutdown
 from orienteer.worker.consumer import consume_queue
 

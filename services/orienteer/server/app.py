@@ -1,0 +1,39 @@
+"""The Flask app: the API and the pages."""
+
+from flask import Flask, Response
+from flask_smorest import Blueprint
+
+from orienteer import pages
+from orienteer.api import datasets, jobs, models, openapi, partitions, questions, service
+from orienteer.runtime.settings import settings
+from orienteer.store import keys
+from orienteer.web import access, limits, problems, telemetry
+
+
+def create_app() -> Flask:
+    app = Flask(__name__, static_folder=None)
+    app.config.update(
+        SECRET_KEY=keys.session_secret(),
+        MAX_CONTENT_LENGTH=limits.MAX_BODY_BYTES,
+        SESSION_COOKIE_SAMESITE="Lax",
+        SESSION_COOKIE_SECURE=settings().public_url.startswith("https://"),
+    )
+    app.json.sort_keys = False  # type: ignore[attr-defined]
+    app.before_request(telemetry.begin)
+    app.before_request(access.admit)
+    app.after_request(telemetry.end)
+    app.after_request(_protect)
+    app.register_error_handler(Exception, problems.respond)
+    Blueprint.ARGUMENTS_PARSER.location_loader("json")(lambda *_: limits.json_body())
+
+    api = openapi.documented(app)
+    for routes in (datasets, jobs, questions, models, partitions, service):
+        api.register_blueprint(routes.blueprint)
+    app.register_blueprint(pages.blueprint)
+    return app
+
+
+def _protect(response: Response) -> Response:
+    response.headers.setdefault("X-Content-Type-Options", "nosniff")
+    response.headers.setdefault("Cache-Control", "no-store")
+    return response

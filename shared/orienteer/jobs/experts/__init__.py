@@ -1,0 +1,1 @@
+"""Questions to experts, their answers, and the links that lead to them."""

@@ -1,0 +1,1 @@
+"""The queue of webhooks, and the addresses that they may go to."""

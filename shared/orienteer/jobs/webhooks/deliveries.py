@@ -1,0 +1,91 @@
+"""The queue of webhooks. Its back-off is a time in the database, so it survives any restart."""
+
+import random
+import time
+from dataclasses import dataclass
+
+from sqlalchemy import func, select
+
+from orienteer.jobs import broker
+from orienteer.json_types import Json
+from orienteer.runtime.errors import NotFound
+from orienteer.runtime.settings import settings
+from orienteer.store.database import reading, writing
+from orienteer.store.lookup import find, find_page
+from orienteer.store.records import Delivery, Job
+from orienteer.store.views import delivery_view, moment
+
+LONGEST_PAUSE = 3600
+MOST_TRIES = 84  # about three days
+# A tenant whose receiver hangs must leave senders for the others.
+MOST_SENDING_FOR_A_TENANT = 16
+
+
+@dataclass(frozen=True)
+class Parcel:
+    id: str
+    job_id: str
+    attempt: int
+    url: str
+    secret: str
+    message: Json
+
+
+def page(tenant: str, job_id: str, cursor: str | None = None, limit: int = 50) -> Json:
+    with reading() as db:
+        find(db, Job, tenant, job_id)
+        return find_page(db, Delivery, delivery_view, cursor, limit, job_id=job_id)
+
+
+def redeliver(tenant: str, job_id: str, delivery_id: str) -> Json:
+    with writing() as db:
+        delivery = find(db, Delivery, tenant, delivery_id, lock=True)
+        if delivery.job_id != job_id:
+            raise NotFound(f"The job has no delivery {delivery_id!r}.")
+        delivery.status, delivery.due_at, delivery.tries = "pending", time.time(), 0
+        broker.wake_after_commit(db, broker.WEBHOOKS)
+        return delivery_view(delivery)
+
+
+def count_due(most: int) -> int:
+    with reading() as db:
+        return len(db.scalars(select(Delivery.id).where(Delivery.due_at <= time.time()).limit(most)).all())
+
+
+def claim() -> Parcel | None:
+    """Take the webhook that has been due longest. If its sender is lost, it falls due again."""
+    if count_due(1):
+        with writing() as db:
+            now = time.time()
+            sending = select(Delivery.tenant).where(Delivery.status == "sending", Delivery.due_at > now)
+            busy = sending.group_by(Delivery.tenant).having(func.count() >= MOST_SENDING_FOR_A_TENANT)
+            due = select(Delivery).where(Delivery.due_at <= now, Delivery.tenant.not_in(busy))
+            delivery = db.scalar(due.order_by(Delivery.due_at).limit(1).with_for_update(skip_locked=True))
+            if delivery is None:
+                return None
+            delivery.status = "sending"
+            delivery.due_at = now + settings().webhook_timeout_seconds + settings().lease_seconds
+            delivery.tries += 1
+            job = db.get_one(Job, delivery.job_id)
+            assert job.webhook_url and job.webhook_secret
+            return Parcel(
+                delivery.id, job.id, delivery.tries, job.webhook_url, job.webhook_secret, delivery.message
+            )
+    return None
+
+
+def record_attempt(parcel: Parcel, status: int | None, error: str | None) -> None:
+    """Log what the receiver answered, or why it did not, and set the time of the next try."""
+    with writing() as db:
+        delivery = db.get(Delivery, parcel.id, with_for_update=True)
+        if delivery is None:
+            return
+        now = time.time()
+        delivery.log = [*delivery.log, {"time": moment(now), "status": status, "error": error}][-MOST_TRIES:]
+        if (delivery.status, delivery.tries) != ("sending", parcel.attempt):
+            return  # it was redelivered, or taken for lost, in the meantime
+        if error is None or parcel.attempt >= MOST_TRIES:
+            delivery.status, delivery.due_at = "failed" if error else "delivered", None
+        else:
+            pause = min(settings().webhook_retry_seconds * 2 ** (parcel.attempt - 1), LONGEST_PAUSE)
+            delivery.status, delivery.due_at = "pending", now + pause * random.uniform(0.9, 1.1)

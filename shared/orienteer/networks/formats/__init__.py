@@ -1,0 +1,1 @@
+"""Graphs and models in other tools' formats, and as pictures."""

@@ -1,0 +1,1 @@
+"""Clustering a table around a guess, and describing the clusters."""

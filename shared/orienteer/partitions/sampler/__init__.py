@@ -1,0 +1,1 @@
+"""The Markov chains over the partitions of a table's rows."""

@@ -1,0 +1,210 @@
+"""The sampler's two moves: collapsed Gibbs for one row, and splitting or merging whole clusters.
+
+The split is Dahl's sequentially allocated one: two rows anchor the halves, and the rest choose in turn.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from orienteer.compiled import as_int, borrowing_kernel
+from orienteer.partitions.metrics import Floats
+from orienteer.partitions.notation import Labels
+from orienteer.partitions.sampler.likelihood import (
+    Clusters,
+    Integers,
+    Rows,
+    absorb,
+    clear,
+    fill,
+    log_predictive,
+)
+
+UNPLACED = -1
+SPARE_SLOTS = 3
+"""A split or merge builds both halves and the whole beside the live clusters."""
+
+
+class Weights(NamedTuple):
+    """The centered prior, as tables that give a row's log weight for a cluster in constant time."""
+
+    joining: Floats
+    opened: Floats
+    guess: Labels
+    """Each row's block, or UNPLACED. The distance is measured on the rows that have one."""
+    penalties: Floats
+    """Psi times the growth of a block's term in the distance, when it has this many rows and gains one."""
+
+
+class State(NamedTuple):
+    labels: Labels
+    """Each row's slot, or UNPLACED."""
+    slots: Integers
+    """The live slots first. The clusters in the others are always at the prior."""
+    live: Integers
+    """One number: how many slots are live."""
+    overlaps: Integers
+    """[slot, block of the guess] -> rows. The last column sums the others."""
+    odds: Floats
+    """Scratch space: a row's weight for each slot."""
+    members: Labels
+    """Scratch space: the rows of a split or merge, and the half of each."""
+
+
+@borrowing_kernel
+def _log_prior(weights: Weights, state: State, clusters: Clusters, row: int, slot: int) -> float:
+    """The prior's log weight for a row to enter a slot. An empty one opens a cluster."""
+    if clusters.sizes[slot] == 0:
+        return weights.opened[state.live[0]]
+    weight, block = weights.joining[clusters.sizes[slot]], weights.guess[row]
+    if block != UNPLACED:
+        weight += (
+            2 * weights.penalties[state.overlaps[slot, block]] - weights.penalties[state.overlaps[slot, -1]]
+        )
+    return weight
+
+
+@borrowing_kernel
+def _count(
+    rows: Rows, clusters: Clusters, weights: Weights, state: State, row: int, slot: int, sign: int
+) -> None:
+    absorb(rows, clusters, row, slot, sign)
+    if weights.guess[row] != UNPLACED:
+        state.overlaps[slot, weights.guess[row]] += sign
+        state.overlaps[slot, -1] += sign
+
+
+@borrowing_kernel
+def _empty(rows: Rows, clusters: Clusters, state: State, slot: int) -> None:
+    clear(rows, clusters, slot)
+    for block in range(state.overlaps.shape[1]):
+        state.overlaps[slot, block] = 0
+
+
+@borrowing_kernel
+def _swap_to_edge(state: State, slot: int) -> None:
+    """Put a slot just past the live ones."""
+    place = 0
+    while state.slots[place] != slot:
+        place += 1
+    state.slots[place] = state.slots[state.live[0]]
+    state.slots[state.live[0]] = slot
+
+
+@borrowing_kernel
+def recount(rows: Rows, clusters: Clusters, weights: Weights, state: State, active: int) -> float:
+    """Build the clusters afresh from the labels, which sheds rounding errors. Returns the log posterior."""
+    for place in range(min(len(state.slots), state.live[0] + SPARE_SLOTS)):
+        _empty(rows, clusters, state, state.slots[place])
+    state.live[0] = 0
+    total = 0.0
+    for row in range(active):
+        slot = as_int(state.labels[row])
+        if slot != UNPLACED:
+            total += _log_prior(weights, state, clusters, row, slot)
+            total += log_predictive(rows, clusters, row, slot, False)
+            if clusters.sizes[slot] == 0:
+                _swap_to_edge(state, slot)
+                state.live[0] += 1
+            _count(rows, clusters, weights, state, row, slot, 1)
+    return total
+
+
+@borrowing_kernel
+def gibbs(
+    rows: Rows, clusters: Clusters, weights: Weights, state: State, active: int, random: np.random.Generator
+) -> None:
+    """Draw the cluster of each of the first `active` rows in turn, given all the other rows."""
+    odds = state.odds
+    for row in range(active):
+        slot = as_int(state.labels[row])
+        if slot != UNPLACED:
+            _count(rows, clusters, weights, state, row, slot, -1)
+            if clusters.sizes[slot] == 0:
+                clear(rows, clusters, slot)
+                state.live[0] -= 1
+                _swap_to_edge(state, slot)
+        live, best = state.live[0], -np.inf
+        for place in range(live + 1):
+            slot = state.slots[place]
+            odds[place] = _log_prior(weights, state, clusters, row, slot)
+            odds[place] += log_predictive(rows, clusters, row, slot, rows.incomplete[row])
+            best = max(best, odds[place])
+        total = 0.0
+        for place in range(live + 1):
+            total += math.exp(odds[place] - best) if odds[place] > best - 40 else 0.0
+            odds[place] = total
+        target, place = random.random() * total, 0
+        while place < live and odds[place] <= target:
+            place += 1
+        slot = state.slots[place]
+        state.live[0] += place == live
+        state.labels[row] = slot
+        if rows.incomplete[row]:
+            fill(rows, clusters, row, slot, random)
+        _count(rows, clusters, weights, state, row, slot, 1)
+
+
+@borrowing_kernel
+def _log_weight(rows: Rows, clusters: Clusters, weights: Weights, state: State, row: int, slot: int) -> float:
+    return _log_prior(weights, state, clusters, row, slot) + log_predictive(rows, clusters, row, slot, False)
+
+
+@borrowing_kernel
+def split_or_merge(
+    rows: Rows, clusters: Clusters, weights: Weights, state: State, active: int, random: np.random.Generator
+) -> bool:
+    """Propose to split a random row's cluster between it and a fellow row, or to merge it with another."""
+    labels, members, live, one = state.labels, state.members, state.live[0], 1
+    first, splitting = int(random.random() * active), random.random() < 0.5
+    size = clusters.sizes[labels[first]]
+    candidates = size - 1 if splitting else active - size
+    opening = weights.opened[live if splitting else live - 1]
+    if candidates == 0 or opening == -np.inf:
+        return False
+    second, passed = -1, int(random.random() * candidates)
+    while passed >= 0:
+        second += 1
+        passed -= second != first and (labels[second] == labels[first]) == splitting
+    count = 0
+    for row in range(active):
+        if (labels[row] == labels[first] or labels[row] == labels[second]) and row != first and row != second:
+            place = int(random.random() * (count + 1))  # shuffles as it goes
+            members[count, 0] = members[place, 0]
+            members[place, 0] = row
+            count += 1
+
+    # The posterior is a product of each row's weight as it enters, so the odds of the halves against the
+    # whole, over the chance of proposing those halves, come to a product as well.
+    left, right, whole = state.slots[live], state.slots[live + 1], state.slots[live + 2]
+    _count(rows, clusters, weights, state, first, left, one)
+    _count(rows, clusters, weights, state, first, whole, one)
+    log_ratio = opening + log_predictive(rows, clusters, second, right, False)
+    log_ratio -= _log_weight(rows, clusters, weights, state, second, whole)
+    _count(rows, clusters, weights, state, second, right, one)
+    _count(rows, clusters, weights, state, second, whole, one)
+    for place in range(count):
+        row = as_int(members[place, 0])
+        to_left = _log_weight(rows, clusters, weights, state, row, left)
+        to_right = _log_weight(rows, clusters, weights, state, row, right)
+        either = max(to_left, to_right) + math.log(1 + math.exp(-abs(to_left - to_right)))
+        log_ratio += either - _log_weight(rows, clusters, weights, state, row, whole)
+        goes_left = (
+            random.random() < math.exp(to_left - either) if splitting else labels[row] == labels[first]
+        )
+        members[place, 1] = goes_left
+        _count(rows, clusters, weights, state, row, left if goes_left else right, one)
+        _count(rows, clusters, weights, state, row, whole, one)
+    # The chance of picking `second` to merge the halves, against that of picking it to split the whole.
+    log_ratio += math.log((count + 1) / (active - clusters.sizes[left]))
+
+    if math.log(random.random()) >= (log_ratio if splitting else -log_ratio):
+        for place in range(live, live + SPARE_SLOTS):
+            _empty(rows, clusters, state, state.slots[place])
+        return False
+    labels[second] = right if splitting else labels[first]
+    for place in range(count):
+        labels[members[place, 0]] = labels[first] if members[place, 1] else labels[second]
+    recount(rows, clusters, weights, state, active)
+    return True

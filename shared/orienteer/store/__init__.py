@@ -1,0 +1,1 @@
+"""What the service keeps: the database, its records and migrations, stored files and backups."""

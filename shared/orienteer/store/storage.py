@@ -1,0 +1,115 @@
+"""Tables and phase outputs, in a folder or a bucket.
+
+No file is ever rewritten, and none counts until the database names it, so a torn write harms nothing.
+"""
+
+import io
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import lru_cache
+from typing import Any, BinaryIO
+
+import fsspec
+import numpy as np
+from fsspec.implementations.local import LocalFileSystem
+
+from orienteer.errors import InputError
+from orienteer.runtime.errors import NotFound, ServiceError, outage
+from orienteer.runtime.settings import settings
+from orienteer.tables import Table, load_table, save_table
+
+Draft = dict[str, np.ndarray]
+
+
+def dataset_folder(dataset_id: str) -> str:
+    return f"datasets/{dataset_id}"
+
+
+def job_folder(job_id: str) -> str:
+    return f"jobs/{job_id}"
+
+
+def table_file(dataset_id: str) -> str:
+    return f"{dataset_folder(dataset_id)}/table"
+
+
+def write_table(dataset_id: str, table: Table) -> None:
+    with new_file(table_file(dataset_id)) as file:
+        save_table(table, file)
+
+
+@lru_cache(maxsize=1)
+def read_table(dataset_id: str) -> Table:
+    with stored_file(table_file(dataset_id)) as file:
+        return load_table(file)
+
+
+def write_draft(path: str, draft: Draft) -> None:
+    packed = io.BytesIO()
+    np.savez(packed, allow_pickle=False, **draft)
+    with new_file(path) as file:
+        file.write(packed.getbuffer())
+
+
+def read_draft(path: str) -> Draft:
+    with _located(path) as (files, location), _expected(path):
+        return dict(np.load(io.BytesIO(files.cat_file(location))))
+
+
+@contextmanager
+def new_file(path: str) -> Iterator[BinaryIO]:
+    with _located(path) as (files, location):
+        local = isinstance(files, LocalFileSystem)
+        if local:
+            files.makedirs(location.rpartition("/")[0], exist_ok=True)
+        with files.open(location, "wb") as file:
+            yield file
+            if local:
+                file.flush()
+                os.fsync(file.fileno())
+
+
+@contextmanager
+def stored_file(path: str) -> Iterator[BinaryIO]:
+    with _located(path) as (files, location), _expected(path), files.open(location, "rb") as file:
+        yield file
+
+
+def remove(folder: str) -> None:
+    with _located(folder) as (files, location), suppress(FileNotFoundError):
+        files.rm(location, recursive=True)
+
+
+def check() -> None:
+    """Raise unless the storage answers."""
+    with _located("") as (files, root):
+        if isinstance(files, LocalFileSystem):
+            files.makedirs(root, exist_ok=True)
+        else:
+            files.info(root.partition("/")[0], refresh=True)  # the bucket
+
+
+def import_driver() -> None:
+    """Spare every process that is forked later the import."""
+    fsspec.get_filesystem_class(fsspec.utils.get_protocol(settings().storage_url))
+
+
+@contextmanager
+def _expected(path: str) -> Iterator[None]:
+    try:
+        yield
+    except FileNotFoundError as error:
+        raise NotFound(f"The file {path} is missing from the storage.") from error
+
+
+@contextmanager
+def _located(path: str) -> Iterator[tuple[Any, str]]:
+    try:
+        url = settings().storage_url or str(settings().folder("storage"))
+        files, root = fsspec.url_to_fs(url, use_listings_cache=False)
+        yield files, f"{root.rstrip('/')}/{path}"
+    except (InputError, ServiceError, MemoryError):
+        raise
+    except Exception as error:  # each kind of storage has its own family of errors
+        raise outage("its storage", error) from error

@@ -1,0 +1,187 @@
+"""Decides what a column is, from its numbers or from its distinct labels."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from orienteer.tables.limits import MAX_STATES
+from orienteer.tables.names import listed, tidy
+from orienteer.tables.numerals import (
+    FEW_NUMBERS,
+    is_number,
+    number_text,
+    parse_bound,
+    parse_numbers,
+    without_unit,
+)
+from orienteer.tables.reading.labels import Reading, read_labels
+from orienteer.tables.table import MISSING, Column
+
+_NOTHING = np.empty(0)
+_PROBE = 200
+_KEY_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|zip|zipcode|postcode))$|[a-z]I[dD]$")
+_MONTH = r"(jan|feb|m[aä]r|apr|ma[iy]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]{0,6}\.?"
+_TIME = r"\d{1,2}:\d\d(:\d\d([.,]\d+)?)? ?([ap]m)? ?(z|utc|[-+]\d\d:?(\d\d)?)?"
+_DATE = re.compile(
+    r"([a-z]{3,9}, )?(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/]\d\d?[-/](\d\d){1,2}"
+    r"|\d\d?\.\d\d?\.\d{4}|\d\d\.\d\d\.\d\d"
+    rf"|\d\d?\.?[- ]{_MONTH}[- ,]+\d{{2,4}}|{_MONTH} \d\d?(st|nd|rd|th)?,? \d{{4}})(,?[t ]{_TIME})?"
+    r"|\d{4}-(0[1-9]|1[0-2])|\d\d?:\d\d:\d\d(\.\d+)?",
+    re.IGNORECASE,
+)
+
+
+def from_numbers(name: str, values: NDArray[Any]) -> Column:
+    """A column of integers, or of floats in which NaN is a missing cell."""
+    notes: tuple[str, ...] = ()
+    if values.dtype.kind == "f" and np.isinf(values).any():
+        values = np.where(np.isinf(values), np.nan, values)
+        notes = (f"Column {name!r}: infinite values were read as missing.",)
+    named_as_key = bool(_KEY_NAME.search(name))
+    most = MAX_STATES if named_as_key else FEW_NUMBERS
+    head = values[:_PROBE]
+    if len(set(head[head == head].tolist())) <= most:
+        column = replace(as_states(name, values), notes=notes)
+        states = len(column.states)
+        repeat = states <= 2 or np.count_nonzero(column.values != MISSING) >= 3 * states
+        if column.kind != "text" and states <= most and repeat:
+            return column
+    values = np.ascontiguousarray(values, np.float64)
+    is_key = np.array_equal(head, np.rint(head), equal_nan=True) and (named_as_key or _is_serial(values))
+    return Column(name, "identifier" if is_key else "numeric", values, notes=notes)
+
+
+def as_states(name: str, values: NDArray[Any]) -> Column:
+    """Numbers as a categorical column, or as "text" if they are too many."""
+    if values.dtype.kind in "iu" and values.min() >= 0 and (top := int(values.max())) < MAX_STATES:
+        codes, numbers = values, np.arange(top + 1)
+    else:
+        codes, numbers = pd.factorize(values, sort=True)
+    if len(numbers) > MAX_STATES:
+        return Column(name, "text", _NOTHING)
+    spell = number_text if values.dtype.kind == "f" else str
+    return from_labels(name, codes, [spell(number) for number in numbers.tolist()], declared=True)
+
+
+def _is_serial(values: NDArray[np.float64]) -> bool:
+    """Whether whole numbers fill most of their range without repeating, as row numbers do."""
+    present = values[~np.isnan(values)]
+    low, count = present.min(), len(present)
+    if count < 20 or not count - 1 <= present.max() - low < 2 * count:
+        return False
+    return bool(np.count_nonzero(np.bincount((present - low).astype(np.intp))) >= 0.95 * count)
+
+
+def from_labels(
+    name: str,
+    codes: NDArray[Any],
+    labels: Sequence[str],
+    decimal: str | None = None,
+    declared: bool = False,
+) -> Column:
+    """A column whose cells are `labels[codes]`, or missing where the code is -1.
+
+    `decimal` is the file's usual decimal mark. A column `declared` categorical is never read as numbers.
+    """
+    if len(labels) <= MAX_STATES:
+        packed = codes.astype(np.uint8, copy=False).tobytes()
+        used = [code for code in range(len(labels)) if code in packed]
+    else:
+        used = np.flatnonzero(np.bincount(codes[codes >= 0])).tolist()
+        if len(used) > 8 * MAX_STATES and (kind := _kind_of_many(labels, used)):
+            return _set_aside(name, kind, codes, labels)
+    texts = tuple([labels[code] for code in used])
+    reading = read_labels(texts)
+    if not declared and reading.mostly_digits:
+        if column := _as_numbers(name, codes, used, reading, len(labels), decimal):
+            return column
+        if _are_dates(reading.states):
+            return _set_aside(name, "date", codes, labels)
+    states = len(reading.states)
+    if states > MAX_STATES:
+        kind = "identifier" if reading.has_codes else _kind_of_many(labels, used)
+        return Column(name, kind or "text", _NOTHING)
+    recode = bytearray([MISSING]) * max(256, len(labels) + 1)
+    for code, state in zip(used, reading.state_of, strict=True):
+        recode[code] = MISSING if state < 0 else state
+    if len(labels) <= MAX_STATES:
+        values = np.frombuffer(packed.translate(recode), np.uint8)
+    else:
+        values = np.frombuffer(recode, np.uint8)[codes]
+    kind = "empty" if states == 0 else "constant" if states == 1 else "categorical"
+    if states >= 8 and states > 0.7 * np.count_nonzero(values != MISSING):
+        kind = _words_or_keys(reading.states)
+    notes = tuple([f"Column {name!r}: {note}" for note in reading.notes])
+    return Column(name, kind, values, reading.states, notes=notes)
+
+
+def _as_numbers(
+    name: str, codes: NDArray[Any], used: list[int], reading: Reading, labels: int, decimal: str | None
+) -> Column | None:
+    """The column as numbers, if that is what its cells are, apart from missing marks and a few slips."""
+    if reading.has_codes:
+        return None
+    numbers = parse_numbers(name, without_unit(reading.states), decimal)
+    words = [index for index, number in enumerate(numbers) if number is None]
+    if words and len(numbers) - len(words) <= FEW_NUMBERS:
+        return None
+    bounds, slips = [], []
+    for index in words:
+        word = reading.states[index]
+        numbers[index] = parse_bound(word, decimal or ".")
+        if numbers[index] is not None:
+            bounds.append(word)
+        elif word.casefold() != "none":
+            slips.append(word)
+    state_of = np.full(labels + 1, -1)
+    state_of[used] = reading.state_of
+    values = np.array([*numbers, None], np.float64)[state_of][codes]
+    if len(slips) > 3 and np.isin(state_of[codes], words).mean() > 0.1:
+        return None
+    column = from_numbers(name, values)
+    readings = {"the bound itself": bounds, "missing": slips}
+    notes = [
+        f"Column {name!r}: read {listed(cells, 3)} as {way}." for way, cells in readings.items() if cells
+    ]
+    return replace(column, notes=(*column.notes, *notes))
+
+
+def _kind_of_many(labels: Sequence[str], used: list[int]) -> str | None:
+    """The kind of a column with too many labels to be categorical, judged by a sample; None for numbers."""
+    sample = [tidy(labels[code]) for code in used[:: len(used) // _PROBE + 1]]
+    if _are_dates(sample):
+        return "date"
+    if 2 * sum(map(is_number, without_unit(sample))) > len(sample):
+        return None
+    return _words_or_keys(sample)
+
+
+def _words_or_keys(texts: Sequence[str]) -> str:
+    return "text" if 2 * sum(" " in text for text in texts) > len(texts) else "identifier"
+
+
+def _are_dates(texts: Sequence[str]) -> bool:
+    dates = sum(bool(_DATE.fullmatch(text)) for text in texts)
+    return dates > 1 and dates >= 0.8 * len(texts)
+
+
+def _set_aside(name: str, kind: str, codes: NDArray[Any], labels: Sequence[str]) -> Column:
+    """Dates keep their values, in case a job asks for them, where the order of day and month is certain."""
+    if kind == "date":
+        moments = pd.to_datetime(pd.Series(labels).str.strip(), format="ISO8601", errors="coerce", utc=True)
+        if moments.notna().mean() >= 0.8:
+            return Column(name, kind, np.append(days(moments), np.nan)[codes])
+        if len(labels) <= MAX_STATES:
+            return replace(from_labels(name, codes, labels, declared=True), kind=kind)
+    return Column(name, kind, _NOTHING)
+
+
+def days(moments: pd.Series) -> NDArray[np.float64]:
+    """Days since 1970."""
+    since = pd.to_datetime(moments, utc=True) - pd.Timestamp(0, unit="s", tz="UTC")
+    return (since / pd.Timedelta(days=1)).to_numpy(np.float64, na_value=np.nan)
