@@ -71,18 +71,42 @@ def reference(typing_context: Any, value: Any) -> Any:
 
 def _compile(function: Function, **options: Any) -> Function:
     config: Any = numba.config
-    default, config.CACHE_DIR = config.CACHE_DIR, str(_cache_folder() / _fingerprint(function))
+    default, config.CACHE_LOCATOR_CLASSES = config.CACHE_LOCATOR_CLASSES, f"{__name__}.CacheLocator"
     try:
         options |= {"nogil": True, "cache": True, "no_cfunc_wrapper": True, "error_model": "numpy"}
         dispatcher: Any = numba.njit(function, **options)
     finally:
-        config.CACHE_DIR = default
+        config.CACHE_LOCATOR_CLASSES = default
     # Numba would compile a callee once more for every constant that a caller passes.
     resolve = dispatcher.get_call_template
     dispatcher.get_call_template = lambda kinds, named: resolve(
         tuple(map(numba.types.unliteral, kinds)), named
     )
     return cast(Function, dispatcher)
+
+
+class CacheLocator:
+    """Numba's hook for where machine code is kept: by the source alone, wherever that is installed."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._folder, self._line = _cache_folder() / _fingerprint(function), function.__code__.co_firstlineno
+        self._py_file = inspect.getfile(function)  # numba's warnings read this
+
+    @classmethod
+    def from_function(cls, function: Callable[..., Any], file: str) -> "CacheLocator":
+        return cls(function)
+
+    def ensure_cache_path(self) -> None:
+        self._folder.mkdir(exist_ok=True)
+
+    def get_cache_path(self) -> str:
+        return str(self._folder)
+
+    def get_source_stamp(self) -> str:
+        return self._folder.name
+
+    def get_disambiguator(self) -> str:
+        return str(self._line)
 
 
 class _Notice(event.Listener):
@@ -106,7 +130,7 @@ event.register("numba:compile", _Notice())
 
 
 def _fingerprint(function: Callable[..., Any]) -> str:
-    """A hash of the kernel's module and of those whose kernels it imports.
+    """A hash of the kernel's module, its constants, and the modules whose kernels it imports.
 
     Numba watches only the kernel's own file, so its cache goes stale when a callee in another file changes.
     """
@@ -114,6 +138,10 @@ def _fingerprint(function: Callable[..., Any]) -> str:
     if module not in _fingerprints:
         imported = {getattr(value, "__module__", "") for value in function.__globals__.values()}
         digest = hashlib.sha256(Path(inspect.getfile(function)).read_bytes())
+        constants = {
+            name: value for name, value in function.__globals__.items() if type(value) in (int, float)
+        }
+        digest.update(repr((module, constants)).encode())
         for name in sorted(imported & _fingerprints.keys()):
             digest.update(_fingerprints[name].encode())
         _fingerprints[module] = digest.hexdigest()[:16]
@@ -122,12 +150,15 @@ def _fingerprint(function: Callable[..., Any]) -> str:
 
 @cache
 def _cache_folder() -> Path:
-    """`ORIENTEER_KERNEL_CACHE` or the user's cache; where that is read-only, a private temporary folder."""
+    """`ORIENTEER_KERNEL_CACHE` or the user's cache; where that is read-only, a private temporary copy."""
     folder = Path(os.environ.get("ORIENTEER_KERNEL_CACHE") or user_cache_path("orienteer") / "kernels")
     try:
         folder.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()
     except OSError:
-        folder = Path(tempfile.mkdtemp(prefix="orienteer-kernels-"))
+        shipped, folder = folder, Path(tempfile.mkdtemp(prefix="orienteer-kernels-"))
         atexit.register(shutil.rmtree, folder, ignore_errors=True)
+        for file in shipped.glob("*/*.nb[ic]"):
+            (folder / file.parent.name).mkdir(exist_ok=True)
+            shutil.copyfile(file, folder / file.parent.name / file.name)
     return folder
