@@ -98,7 +98,7 @@ def test_states_survive_and_missing_marks_do_not(cells, read, dtype):
 def test_a_reading_beyond_a_limit_counts_as_the_limit_and_not_as_missing():
     column = column_of([*map(str, range(1, 20)), "<0.5", "20+", "None"])
     assert np.array_equal(column.values[-3:], [0.5, 20, np.nan], equal_nan=True)
-    assert column.notes == ("Column 'x': read '20+', '<0.5' as the bound itself.",)
+    assert column.notes == ("Column 'x': read '<0.5', '20+' as the bound itself.",)
 
 
 def test_states_are_in_natural_order_and_all_occur():

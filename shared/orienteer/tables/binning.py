@@ -34,7 +34,7 @@ def binned(column: Column, bins: int | Sequence[float] = 3) -> Column:
     for cut in cuts:
         codes += values >= cut
     codes[missing] = MISSING
-    return replace(column, kind="categorical", values=codes, states=bin_names(cuts), cuts=cuts)
+    return replace(column, kind="categorical", values=codes, states=bin_names(cuts), cuts=cuts, ordered=True)
 
 
 def bin_names(cuts: Sequence[float]) -> tuple[str, ...]:

@@ -29,6 +29,8 @@ def _describe(column: Column, copy_of: str | None) -> dict[str, Any]:
         )
     if column.kind in ("categorical", "constant"):
         facts["states"] = list(column.states)
+    if column.ordered and len(column.states) > 2:
+        facts["ordered"] = True
     if column.kind == "numeric":
         facts["min"], facts["max"] = float(np.fmin.reduce(values)), float(np.fmax.reduce(values))
     if copy_of:

@@ -8,9 +8,10 @@ from typing import IO, Any
 import numpy as np
 
 from orienteer.errors import InputError
+from orienteer.tables.reading.orders import find_order
 from orienteer.tables.table import Column, Table
 
-VERSION = 1
+VERSION = 2
 
 
 def save_table(table: Table, file: IO[bytes]) -> None:
@@ -42,4 +43,6 @@ def _load_column(file: IO[bytes], values: dict[str, Any], **fields: Any) -> Colu
     if len(cells) != values["bytes"]:
         raise OSError("The stored dataset is cut short.")
     fields = {key: tuple(value) if isinstance(value, list) else value for key, value in fields.items()}
+    if "ordered" not in fields:  # version 1, whose states stay in the order that they were stored in
+        fields["ordered"] = find_order(fields["states"]) == list(range(len(fields["states"])))
     return Column(values=np.frombuffer(cells, values["dtype"]), **fields)

@@ -36,6 +36,8 @@ class Column:
     """The first column by name that holds the same information, if that is another one."""
     notes: tuple[str, ...] = ()
     """What reading changed or assumed, as warnings for the user."""
+    ordered: bool = False
+    """Whether `states` run from the least to the most, as ratings, ranges and bins do."""
 
 
 @dataclass(frozen=True)

@@ -43,7 +43,8 @@ def from_columns(names: list[str], cells: list[Any], decimal: str | None = None)
 def _from_series(name: str, series: pd.Series) -> Column:
     cells = series.array
     if isinstance(cells, pd.Categorical):
-        return from_labels(name, cells.codes, list(map(label_of, cells.categories.tolist())), declared=True)
+        categories = list(map(label_of, cells.categories.tolist()))
+        return from_labels(name, cells.codes, categories, declared=True, in_order=bool(cells.ordered))
     if isinstance(cells, pd.arrays.ArrowExtensionArray):
         return _from_arrow(name, cells.__arrow_array__(), None)
     dtype = series.dtype

@@ -50,7 +50,7 @@ def from_numbers(name: str, values: NDArray[Any]) -> Column:
         states = len(column.states)
         repeat = states <= 2 or np.count_nonzero(column.values != MISSING) >= 3 * states
         if column.kind != "text" and states <= most and repeat:
-            return column
+            return replace(column, ordered=False) if named_as_key else column
     values = np.ascontiguousarray(values, np.float64)
     is_key = np.array_equal(head, np.rint(head), equal_nan=True) and (named_as_key or _is_serial(values))
     return Column(name, "identifier" if is_key else "numeric", values, notes=notes)
@@ -83,10 +83,12 @@ def from_labels(
     labels: Sequence[str],
     decimal: str | None = None,
     declared: bool = False,
+    in_order: bool = False,
 ) -> Column:
     """A column whose cells are `labels[codes]`, or missing where the code is -1.
 
-    `decimal` is the file's usual decimal mark. A column `declared` categorical is never read as numbers.
+    `decimal` is the file's usual decimal mark. A column `declared` categorical is never read as numbers,
+    and one declared to be `in_order` keeps the order of its labels.
     """
     if len(labels) <= MAX_STATES:
         packed = codes.astype(np.uint8, copy=False).tobytes()
@@ -96,7 +98,7 @@ def from_labels(
         if len(used) > 8 * MAX_STATES and (kind := _kind_of_many(labels, used)):
             return _set_aside(name, kind, codes, labels)
     texts = tuple([labels[code] for code in used])
-    reading = read_labels(texts)
+    reading = read_labels(texts, in_order)
     if not declared and reading.mostly_digits:
         if column := _as_numbers(name, codes, used, reading, len(labels), decimal):
             return column
@@ -117,7 +119,7 @@ def from_labels(
     if states >= 8 and states > 0.7 * np.count_nonzero(values != MISSING):
         kind = _words_or_keys(reading.states)
     notes = tuple([f"Column {name!r}: {note}" for note in reading.notes])
-    return Column(name, kind, values, reading.states, notes=notes)
+    return Column(name, kind, values, reading.states, notes=notes, ordered=reading.ordered)
 
 
 def _as_numbers(

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from orienteer.tables.limits import MAX_STATES
 from orienteer.tables.names import listed, tidy
+from orienteer.tables.reading.orders import find_order
 
 _ERRORS = ("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!")
 ALWAYS_MISSING = ("", "?", "*", "N/A", "n/a", "NaN", "nan", "NULL", "null", "<NA>", "NaT", "\\N", *_ERRORS)
@@ -30,15 +31,18 @@ class Reading(NamedTuple):
     """Whether the states could be numbers or dates."""
     has_codes: bool
     """Whether they are digits that a number would not keep, such as 01234."""
+    ordered: bool
     notes: tuple[str, ...]
 
 
-def read_labels(labels: tuple[str, ...]) -> Reading:
+def read_labels(labels: tuple[str, ...], in_order: bool = False) -> Reading:
+    """`in_order` says that the labels were declared to run from the least to the most."""
     # The columns of a wide table tend to share a few sets of labels.
-    return _remembered(labels) if len(labels) <= 32 and sum(map(len, labels)) < 1000 else _read(labels)
+    small = len(labels) <= 32 and sum(map(len, labels)) < 1000
+    return (_remembered if small else _read)(labels, in_order)
 
 
-def _read(labels: tuple[str, ...]) -> Reading:
+def _read(labels: tuple[str, ...], in_order: bool) -> Reading:
     texts = [tidy(label) for label in labels]
     spellings = defaultdict(set)
     for text in texts:
@@ -52,8 +56,12 @@ def _read(labels: tuple[str, ...]) -> Reading:
     groups = [sorted(group) for folded, group in spellings.items() if folded not in missing]
     if len(groups) == 1:  # only case tells the states apart, as in the genotypes AA, Aa and aa
         groups = [[text] for text in groups[0]]
-    if len(groups) <= MAX_STATES:
+    has_codes = any(_CODE.fullmatch(group[0]) for group in groups) and not any("." in g[0] for g in groups)
+    order = None
+    if len(groups) <= MAX_STATES and not in_order:
         groups.sort(key=lambda group: _natural_order(group[0]))
+        if not has_codes and (order := find_order([group[0] for group in groups])):
+            groups = [groups[at] for at in order]
     index = {text: state for state, group in enumerate(groups) for text in group}
     states = tuple(min(group, key=lambda text: (text.isupper(), text)) for group in groups)
 
@@ -62,9 +70,9 @@ def _read(labels: tuple[str, ...]) -> Reading:
         notes.append(f"spellings that differ only in case were read as one state ({listed(merged, 3)}).")
     if "NA" in index:
         notes.append("'NA' was read as a state. If it marks a missing value, leave those cells empty.")
-    has_codes = any(_CODE.fullmatch(text) for text in states) and not any("." in text for text in states)
     state_of = tuple(index.get(text, -1) for text in texts)
-    return Reading(states, state_of, 2 * with_digits > len(others), has_codes, tuple(notes))
+    ordered = in_order or order is not None
+    return Reading(states, state_of, 2 * with_digits > len(others), has_codes, ordered, tuple(notes))
 
 
 _remembered = lru_cache(maxsize=2048)(_read)
