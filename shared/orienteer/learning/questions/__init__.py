@@ -1,0 +1,5 @@
+"""What to ask an expert next."""
+
+from orienteer.learning.questions.asking import KINDS, NOTHING, Asking, Kind, Question
+
+__all__ = ["KINDS", "NOTHING", "Asking", "Kind", "Question"]
