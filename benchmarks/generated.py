@@ -1,6 +1,8 @@
 """Families of random networks, each a function from a seed to a table and its true arcs."""
 
 from collections.abc import Callable
+from functools import partial
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -59,12 +61,18 @@ def categorical(
     return network.sample(rows, seed), network.arcs
 
 
-CATEGORICAL: dict[str, Callable[[int], Case]] = {
-    "5 to 60 states, arbitrary tables": lambda seed: categorical(seed, 20, 26, 2, (5, 60), sparse_rows, 3000),
-    "5 to 60 states, ordered": lambda seed: categorical(seed, 20, 26, 3, (5, 60), ordered_rows, 3000),
-    "near-deterministic": lambda seed: categorical(seed, 30, 42, 3, (2, 4), nearly_fixed_rows, 2000),
-    "dense and small": lambda seed: categorical(seed, 10, 25, 5, (2, 3), dirichlet(1), 2000),
-    "200 rows": lambda seed: categorical(seed, 30, 42, 3, (2, 4), dirichlet(0.5), 200),
+def _family(
+    size: int, arcs: int, most: int, states: tuple[int, int], table: Table, rows: int
+) -> Callable[..., Case]:
+    return partial(categorical, size=size, arcs=arcs, most=most, states=states, table=table, rows=rows)
+
+
+CATEGORICAL = {
+    "5 to 60 states, arbitrary tables": _family(20, 26, 2, (5, 60), sparse_rows, 3000),
+    "5 to 60 states, ordered": _family(20, 26, 3, (5, 60), ordered_rows, 3000),
+    "near-deterministic": _family(30, 42, 3, (2, 4), nearly_fixed_rows, 2000),
+    "dense and small": _family(10, 25, 5, (2, 3), dirichlet(1), 2000),
+    "200 rows": _family(30, 42, 3, (2, 4), dirichlet(0.5), 200),
 }
 
 CURVES = (lambda x: np.tanh(2 * x), lambda x: np.sin(1.5 * x), lambda x: np.abs(x - 0.5), lambda x: x**2 + x)
@@ -72,11 +80,11 @@ CURVES = (lambda x: np.tanh(2 * x), lambda x: np.sin(1.5 * x), lambda x: np.abs(
 
 def continuous(seed: int, shape: str, size: int = 25, rows: int = 2000) -> Case:
     """Each variable is a weighted sum of its parents' effects and noise, scaled to variance 1."""
-    random = default_rng(seed)
+    random, noise = default_rng(seed), default_rng([seed, 2])  # the same system at any number of rows
     parents = random_parents(random, size, int(1.6 * size), 4)
     values: dict[str, np.ndarray] = {}
     for name, causes in parents.items():
-        total = random.exponential(size=rows) if shape == "skewed noise" else random.normal(size=rows)
+        total = noise.exponential(size=rows) if shape == "skewed noise" else noise.normal(size=rows)
         for cause in causes if shape == "uneven noise" else ():
             total *= np.exp(_weight(random) * np.tanh(values[cause]))
         for cause in causes:
@@ -93,14 +101,14 @@ def mixed(seed: int, shape: str, size: int = 25, rows: int = 2000) -> Case:
     "additive": any kind causes any other, through a sum or a softmax. "conditional Gaussian": categories come
     first, with full tables, and each of their combinations has its own intercept and slopes.
     """
-    random = default_rng(seed)
+    random, noise = default_rng(seed), default_rng([seed, 2])
     parents = random_parents(random, size, int(1.6 * size), 3)
     ranks = random.permutation(size) if shape == "additive" else np.arange(size)
     states = {n: random.integers(2, 5) for n, rank in zip(parents, ranks, strict=True) if rank < size // 2}
     values: dict[str, np.ndarray] = {}
     for name, causes in parents.items():
         width = states.get(name, 1)
-        total = (random.gumbel if name in states else random.normal)(size=(rows, width))
+        total = (noise.gumbel if name in states else noise.normal)(size=(rows, width))
         factors = [cause for cause in causes if cause in states]
         cell = np.zeros(rows, dtype=int)
         if shape == "additive":
@@ -126,12 +134,77 @@ def _standard(values: np.ndarray) -> np.ndarray:
     return (values - values.mean()) / values.std()
 
 
-NUMERIC: dict[str, Callable[[int], Case]] = {
-    "linear": lambda seed: continuous(seed, "linear"),
-    "non-linear": lambda seed: continuous(seed, "non-linear"),
-    "skewed noise": lambda seed: continuous(seed, "skewed noise"),
-    "log-normal": lambda seed: continuous(seed, "log-normal"),
-    "uneven noise": lambda seed: continuous(seed, "uneven noise"),
-    "mixed, additive": lambda seed: mixed(seed, "additive"),
-    "mixed, conditional Gaussian": lambda seed: mixed(seed, "conditional Gaussian"),
+MEASURES: dict[str, Callable[[Generator, np.ndarray], np.ndarray]] = {
+    "counts": lambda random, drive: random.poisson(np.exp(random.uniform(0, 2) + 0.7 * drive.clip(-4, 4))),
+    "heaps": lambda random, drive: _heaped(
+        random.uniform(-0.5, 1), random.random() < 0.6, _latent(random, drive)
+    ),
+    "heavy tails": lambda random, drive: drive + 0.7 * random.standard_t(2.5, len(drive)),
+    "ratings": lambda random, drive: np.searchsorted(
+        np.linspace(-1.4, 1.4, random.integers(4, 10)) + random.uniform(-0.4, 0.4), _latent(random, drive)
+    ),
 }
+"""How a column comes from the sum of its parents' effects."""
+
+
+def measured(seed: int, kinds: list[str], size: int = 25, rows: int = 2000) -> Case:
+    """Columns as people have them. Each acts on its children through what the table holds."""
+    random = default_rng(seed)
+    parents = random_parents(random, size, int(1.6 * size), 4)
+    values, effects = {}, {}
+    for name, causes in parents.items():
+        kind, drive = (
+            random.choice(kinds),
+            sum((_weight(random) * effects[c] for c in causes), np.zeros(rows)),
+        )
+        values[name] = MEASURES[kind](default_rng(random.integers(2**32)), drive)
+        effects[name] = _standard(np.log1p(values[name]) if kind in ("counts", "heaps") else values[name])
+    return pd.DataFrame(values, dtype=float).sort_index(axis=1), Network(parents, {}).arcs
+
+
+def _latent(random: Generator, drive: np.ndarray) -> np.ndarray:
+    return _standard(drive + random.normal(size=len(drive)))
+
+
+def _heaped(edge: float, at_zero: bool, latent: np.ndarray) -> np.ndarray:
+    """An amount that is often zero, or often at its cap."""
+    amount = np.exp(3 + latent).round(2)
+    if at_zero:
+        return np.where(latent < edge, 0, amount)
+    return np.minimum(amount, np.exp(3 - edge).round(2))
+
+
+def with_wild_cells(case: Case, seed: int, share: float = 0.01) -> Case:
+    """Some cells become 10 to 1,000 standard deviations off, either way."""
+    (frame, truth), random = case, default_rng([seed, 1])
+    slips = 10 ** random.uniform(1, 3, frame.shape) * random.choice([-1, 1], frame.shape)
+    return frame.mask(random.random(frame.shape) < share, frame + slips), truth
+
+
+def tangled(seed: int, size: int = 25, rows: int = 2000) -> Case:
+    """Mechanisms that no score fits: parents multiply, and the noise goes in before a curve."""
+    random, noise = default_rng(seed), default_rng([seed, 1])
+    parents = random_parents(random, size, int(1.6 * size), 3)
+    values: dict[str, np.ndarray] = {}
+    for name, causes in parents.items():
+        terms = [_weight(random) * values[cause] for cause in causes]
+        total = sum(terms, noise.normal(size=rows))
+        for first, second in pairwise(terms):
+            total += np.tanh(2 * first) * second
+        bend = (np.tanh, np.arcsinh, lambda x: np.logaddexp(0, 2 * x), lambda x: x + np.sin(2 * x) / 3)
+        values[name] = _standard(bend[random.integers(4)](_standard(total)))
+    return pd.DataFrame(values).sort_index(axis=1), Network(parents, {}).arcs
+
+
+NUMERIC: dict[str, Callable[..., Case]] = {
+    **{
+        shape: partial(continuous, shape=shape)
+        for shape in ("linear", "non-linear", "skewed noise", "log-normal", "uneven noise")
+    },
+    **{f"mixed, {shape}": partial(mixed, shape=shape) for shape in ("additive", "conditional Gaussian")},
+    **{kind: partial(measured, kinds=[kind]) for kind in MEASURES},
+    "those four together": partial(measured, kinds=list(MEASURES)),
+    "1% wild cells": lambda seed, **size: with_wild_cells(continuous(seed, "linear", **size), seed),
+    "no exact fit": tangled,
+}
+"""Each takes a seed, and perhaps `rows` and `size`."""

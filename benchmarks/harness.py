@@ -32,3 +32,10 @@ def markdown_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> s
 
     lines = [header, ["---"] * len(header), *([cell(value) for value in row] for row in rows)]
     return "\n".join("| " + " | ".join(line) + " |" for line in lines)
+
+
+def data_folder() -> Path:
+    """The folder of public tables and networks. docs/benchmarks.md says what it holds and where that is from."""
+    if "REAL_TABLES" not in os.environ:
+        raise SystemExit("Set REAL_TABLES to the folder with the public tables and networks.")
+    return Path(os.environ["REAL_TABLES"])
