@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-Arc = tuple[str, str]
+from orienteer.graphs.graph import Arc
 
 
 def structural_errors(arcs: Iterable[Arc], reference: Iterable[Arc]) -> int:

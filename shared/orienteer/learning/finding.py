@@ -1,9 +1,9 @@
 """What either method concludes, with variables still as numbers."""
 
 from dataclasses import dataclass, field
-from typing import Any
 
 from orienteer.graphs.marks import Mask
+from orienteer.graphs.result import ExpertRecord
 from orienteer.learning.settling import SettledGraph
 from orienteer.statistics.features import Floats
 
@@ -19,6 +19,6 @@ class Finding:
     """For each of that DAG's arcs, what its score would lose without it."""
     chances: Floats | None = None
     """The probability of each arc, where the method has one."""
-    experts: list[dict[str, Any]] = field(default_factory=list)
+    experts: list[ExpertRecord] = field(default_factory=list)
     overruled_data: list[tuple[Pair, str]] = field(default_factory=list)
     """Arcs that the data gave and that could not stand, each with the reason."""

@@ -10,12 +10,13 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from orienteer.graphs.marks import LINE, NONE, Graph
+from orienteer.graphs.result import Result
+from orienteer.learning.conclusion import Conclusion, Question
 from orienteer.learning.finding import Finding, Pair
 from orienteer.learning.imputation import draw_cells, with_cells
 from orienteer.learning.knowledge import Json, Knowledge, load_answers
 from orienteer.learning.paper import phases as paper
 from orienteer.learning.report import report
-from orienteer.learning.result import Conclusion, Question, Result
 from orienteer.learning.search import phases as search
 from orienteer.learning.study import Draft, Study
 from orienteer.progress import Progress, portion, unwatched

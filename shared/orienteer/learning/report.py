@@ -1,14 +1,12 @@
 """Puts a finding into the user's terms: named edges, confidence, and what was overruled."""
 
-from typing import Any
-
 import numpy as np
 
 from orienteer.graphs.equivalence import extend
 from orienteer.graphs.marks import DEFINITIVE, LINE, NONE, pairs
+from orienteer.graphs.result import Confidence, Conflict, EdgeRecord, Ends, LikelyMissing, Result
 from orienteer.learning.finding import Finding
 from orienteer.learning.knowledge import Claim, Knowledge
-from orienteer.learning.result import Result
 from orienteer.learning.study import Study
 from orienteer.statistics.features import Floats
 
@@ -21,13 +19,15 @@ def report(study: Study, knowledge: Knowledge, finding: Finding, timings: dict[s
     dag = marks.copy()
     extend(dag, DEFINITIVE)
 
-    def ends(cause: int, effect: int) -> dict[str, Any]:
+    def ends(cause: int, effect: int) -> Ends:
         return {"from": names[cause], "to": names[effect]}
 
-    edges = [
-        ends(a, b)
-        | {
+    edges: list[EdgeRecord] = [
+        {
+            **ends(a, b),
             "directed": bool(marks[a, b] == DEFINITIVE),
+            "hidden_cause": False,
+            "lag": 0,
             "oriented_by": finding.graph.oriented_by(a, b),
             "support": round(float(finding.support[(a, b) if finding.dag[a, b] else (b, a)]), 2) + 0.0,
             "confidence": None if chances is None else _confidence(chances, a, b),
@@ -35,20 +35,18 @@ def report(study: Study, knowledge: Knowledge, finding: Finding, timings: dict[s
         for a, b in pairs(marks != NONE)
         if a < b or marks[a, b] != LINE
     ]
-    missing = []
+    missing: list[LikelyMissing] = []
     if chances is not None:
         for a, b in pairs(np.triu((chances + chances.T >= LIKELY_MISSING) & (marks + marks.T == NONE))):
             arc = (a, b) if chances[a, b] >= chances[b, a] else (b, a)
-            missing.append(ends(*arc) | {"confidence": _confidence(chances, *arc)})
-    conflicts = [
-        ends(claim.cause, claim.effect) | {"source": claim.source, "expert": claim.expert, "reason": reason}
+            missing.append({**ends(*arc), "lag": 0, "confidence": _confidence(chances, *arc)})
+    conflicts: list[Conflict] = [
+        {**ends(claim.cause, claim.effect), "source": claim.source, "expert": claim.expert, "reason": reason}
         for claim in knowledge.claims
         if (reason := _why_overruled(claim, knowledge, finding))
     ]
-    conflicts += [
-        ends(*arc) | {"source": "data", "expert": None, "reason": reason}
-        for arc, reason in finding.overruled_data
-    ]
+    for arc, reason in finding.overruled_data:
+        conflicts.append({**ends(*arc), "source": "data", "expert": None, "reason": reason})
     return Result(
         method=study.options.method,
         variables=list(names),
@@ -64,10 +62,10 @@ def report(study: Study, knowledge: Knowledge, finding: Finding, timings: dict[s
     )
 
 
-def _confidence(chances: Floats, cause: int, effect: int) -> dict[str, float]:
+def _confidence(chances: Floats, cause: int, effect: int) -> Confidence:
     along, against = float(chances[cause, effect]), float(chances[effect, cause])
     direction = along / (along + against) if along + against else 0.5
-    return {"existence": round(min(along + against, 1.0), 3), "direction": round(direction, 3)}
+    return {"existence": round(min(along + against, 1.0), 3), "hidden": 0.0, "direction": round(direction, 3)}
 
 
 def _why_overruled(claim: Claim, knowledge: Knowledge, finding: Finding) -> str | None:

@@ -104,17 +104,21 @@ class OptionsSchema(Schema):
 
 class ConfidenceSchema(Schema):
     existence = fields.Float(**about("The chance that the two are directly linked."))
-    direction = fields.Float(**about("The chance that a link would run from `from` to `to`."))
+    hidden = fields.Float(**about("Given a link, the chance that something outside the table drives both."))
+    direction = fields.Float(**about("Given that one causes the other, the chance that it is `from`."))
 
 
 class EdgeSchema(ArcSchema):
     directed = fields.Boolean()
+    hidden_cause = fields.Boolean(**about("Something outside the table is the cause of both."))
+    lag = fields.Integer(**about("How many time steps `from` comes before `to`."))
     oriented_by = fields.String(allow_none=True, **about("`data`, `expert`, `propagation` or null."))
     support = fields.Float(**about("The log score, in nats, that the data would lose without this link."))
     confidence = fields.Nested(ConfidenceSchema, allow_none=True)
 
 
 class LikelyMissingSchema(ArcSchema):
+    lag = fields.Integer()
     confidence = fields.Nested(ConfidenceSchema)
 
 

@@ -7,8 +7,9 @@ import numpy as np
 from orienteer.graphs.equivalence import pattern
 from orienteer.graphs.marks import DEFINITIVE, LINE, Mask, closes_cycle, orient, pairs
 from orienteer.graphs.meek import NO_TRIPLES, apply_meek_rules
+from orienteer.graphs.result import Orienter
 
-ORIENTERS = (None, "data", "expert", "propagation")
+ORIENTERS: tuple[Orienter | None, ...] = (None, "data", "expert", "propagation")
 
 
 class SettledGraph:
@@ -23,7 +24,7 @@ class SettledGraph:
         self.credit(forced, "expert")
         apply_meek_rules(self.marks, NO_TRIPLES)
 
-    def decide_together(self, arcs: Iterable[tuple[int, int]], by: str) -> None:
+    def decide_together(self, arcs: Iterable[tuple[int, int]], by: Orienter) -> None:
         """Orient those of the arcs that are still undirected, and then whatever follows from them."""
         for cause, effect in arcs:
             if self.marks[cause, effect] == LINE and not closes_cycle(self.marks, cause, effect):
@@ -31,17 +32,17 @@ class SettledGraph:
                 self._orienters[cause, effect] = ORIENTERS.index(by)
         apply_meek_rules(self.marks, NO_TRIPLES)
 
-    def decide_in_turn(self, arcs: Iterable[tuple[int, int]], by: str) -> None:
+    def decide_in_turn(self, arcs: Iterable[tuple[int, int]], by: Orienter) -> None:
         """Theorem 2: an undirected edge can go either way, if Meek's rules are applied before the next."""
         for arc in arcs:
             if self.marks[arc] == LINE:
                 self.decide_together([arc], by)
 
-    def credit(self, arcs: Iterable[tuple[int, int]], to: str) -> None:
+    def credit(self, arcs: Iterable[tuple[int, int]], to: Orienter) -> None:
         for arc in arcs:
             self._orienters[arc] = ORIENTERS.index(to)
 
-    def oriented_by(self, cause: int, effect: int) -> str | None:
+    def oriented_by(self, cause: int, effect: int) -> Orienter | None:
         if self.marks[cause, effect] != DEFINITIVE:
             return None
         return ORIENTERS[self._orienters[cause, effect]] or "propagation"

@@ -4,9 +4,9 @@ experts."""
 import math
 from collections import defaultdict
 from statistics import fmean
-from typing import Any
 
 from orienteer.graphs.marks import DEFINITIVE, Graph
+from orienteer.graphs.result import ExpertRecord
 from orienteer.learning.beliefs import log_odds
 from orienteer.learning.knowledge import Claim, Knowledge
 from orienteer.statistics.features import Floats
@@ -20,7 +20,7 @@ ROUNDS = 20
 
 def weigh_experts(
     knowledge: Knowledge, by_data: Graph, link_odds: Floats
-) -> tuple[dict[str | None, float], list[dict[str, Any]]]:
+) -> tuple[dict[str | None, float], list[ExpertRecord]]:
     """Each expert's trust, and a line about them for the result.
 
     `by_data` is directed only where data or certain knowledge decide. `link_odds` has the data's log odds of
@@ -60,7 +60,7 @@ def weigh_experts(
                 stated = fmean(claimed[expert])
                 reliability[expert] = _reliability(stated, checks)
                 trust[expert] = min(1.0, max(0.0, log_odds(reliability[expert]) / log_odds(stated)))
-    lines = [
+    lines: list[ExpertRecord] = [
         {"name": expert, "statements": len(statements[expert]), "reliability": round(reliability[expert], 3)}
         for expert in sorted(statements, key=lambda name: name or "")
     ]
