@@ -7,6 +7,7 @@ from orienteer.partitions.schemas import ClusteringOptionsSchema
 from orienteer.progress import Progress
 
 RequestSchema = ClusteringOptionsSchema
+PHASES: tuple[str, ...] = ("sampling",)
 
 
 def _options(request: Json) -> Json:
@@ -18,7 +19,7 @@ def check(request: Json, dataset: Json) -> None:
 
 
 def plan(request: Json) -> dict[str, int]:
-    return {"sampling": 1}
+    return dict.fromkeys(PHASES, 1)
 
 
 def run(work: Work, progress: Progress) -> Outcome:
