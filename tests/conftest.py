@@ -1,6 +1,9 @@
+import os
+
 import pytest
 
 from tests.support.receiver import Receiver
+from tests.support.servers import MissingProgram
 from tests.support.service import embedded
 
 
@@ -15,3 +18,23 @@ def service(tmp_path_factory):
 def receiver():
     with Receiver() as running:
         yield running
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_setup():
+    return (yield from _skipping_without_programs())
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call():
+    return (yield from _skipping_without_programs())
+
+
+def _skipping_without_programs():
+    """A test that needs an absent program is skipped, except in CI."""
+    try:
+        return (yield)
+    except MissingProgram as missing:
+        if os.environ.get("CI") == "true":
+            raise
+        pytest.skip(str(missing))

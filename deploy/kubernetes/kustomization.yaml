@@ -4,4 +4,4 @@ resources: [settings.yaml, api.yaml, worker.yaml]
 images:
   - name: orienteer
     newName: registry.example.com/orienteer
-    newTag: 0.1.0
+    newTag: 0.2.0

@@ -1,10 +1,8 @@
-import os
-
 import pytest
 
 from orienteer.runtime.settings import settings
 from tests.support.samples import chains
-from tests.support.servers import MissingProgram, Servers
+from tests.support.servers import Servers
 
 
 @pytest.fixture(scope="session")
@@ -36,23 +34,3 @@ def configure(monkeypatch):
 def servers(tmp_path_factory):
     with Servers(tmp_path_factory.mktemp("servers")) as running:
         yield running
-
-
-@pytest.hookimpl(wrapper=True)
-def pytest_runtest_setup():
-    return (yield from _skipping_without_programs())
-
-
-@pytest.hookimpl(wrapper=True)
-def pytest_runtest_call():
-    return (yield from _skipping_without_programs())
-
-
-def _skipping_without_programs():
-    """A test that needs an absent program is skipped, except in CI."""
-    try:
-        return (yield)
-    except MissingProgram as missing:
-        if os.environ.get("CI") == "true":
-            raise
-        pytest.skip(str(missing))

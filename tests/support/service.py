@@ -1,4 +1,5 @@
 import os
+import re
 import secrets
 import socket
 import subprocess
@@ -26,6 +27,8 @@ class Caller:
         if not hasattr(self._threads, "session"):
             self._threads.session = requests.Session()
             self._threads.session.trust_env = False
+        for cookie in self._threads.session.cookies:
+            cookie.secure = False  # as if a proxy had ended the TLS of a public https URL
         headers = ({"Authorization": f"Bearer {self.key}"} if self.key else {}) | options.pop("headers", {})
         url = path if path.startswith("http") else self.url + path
         return self._threads.session.request(method, url, headers=headers, **{"timeout": 120} | options)
@@ -41,6 +44,11 @@ class Caller:
 
     def fetch(self, path, **query):
         return checked(self.get(path, params=query))
+
+    def sign_in(self, key):
+        """Open the analyst's pages to this caller's later requests."""
+        hidden = re.findall(r'type="hidden" name="(\w+)" value="([^"]*)"', self.get("/app/sign-in").text)
+        assert self.post("/app/sign-in", data=dict(hidden, key=key), allow_redirects=False).is_redirect
 
     def upload(self, table):
         content = table if isinstance(table, bytes) else table.to_csv(index=False).encode()

@@ -3,12 +3,11 @@
 import os
 from dataclasses import dataclass, fields
 from functools import cache
-from importlib.metadata import version
 from pathlib import Path
 
 from orienteer.errors import InputError
+from orienteer.release import VERSION as VERSION
 
-VERSION = version("orienteer")
 MEGABYTE = 2**20
 
 

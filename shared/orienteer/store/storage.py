@@ -5,9 +5,11 @@ No file is ever rewritten, and none counts until the database names it, so a tor
 
 import io
 import os
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import lru_cache
+from pathlib import Path
 from typing import Any, BinaryIO
 
 import fsspec
@@ -16,7 +18,7 @@ from fsspec.implementations.local import LocalFileSystem
 
 from orienteer.errors import InputError
 from orienteer.runtime.errors import NotFound, ServiceError, outage
-from orienteer.runtime.settings import settings
+from orienteer.runtime.settings import MEGABYTE, settings
 from orienteer.tables import Table, load_table, save_table
 
 Draft = dict[str, np.ndarray]
@@ -32,6 +34,24 @@ def job_folder(job_id: str) -> str:
 
 def table_file(dataset_id: str) -> str:
     return f"{dataset_folder(dataset_id)}/table"
+
+
+def source_file(dataset_id: str) -> str:
+    return f"{dataset_folder(dataset_id)}/source"
+
+
+def write_source(dataset_id: str, path: Path) -> None:
+    """Keep the file as it was uploaded, so that it can be read again in another way."""
+    with path.open("rb") as upload, new_file(source_file(dataset_id)) as file:
+        shutil.copyfileobj(upload, file, MEGABYTE)
+
+
+def fetch_source(dataset_id: str, path: Path) -> bool:
+    """Copy the uploaded file to `path`. False if the dataset has none."""
+    with suppress(NotFound), stored_file(source_file(dataset_id)) as file, path.open("wb") as copy:
+        shutil.copyfileobj(file, copy, MEGABYTE)
+        return True
+    return False
 
 
 def write_table(dataset_id: str, table: Table) -> None:
