@@ -114,13 +114,18 @@ class Step(PartOfJob):
     """One part of one phase that is still to be done. Deleting the row stops whoever works on it."""
 
     __tablename__ = "steps"
-    __table_args__ = (Index("ix_steps_queue", "tenant", "worker", "turn"),)
+    __table_args__ = (
+        Index("ix_steps_queue", "tenant", "worker", "turn"),
+        Index("ix_steps_queue_sent_to", "queue"),
+    )
     phase: Mapped[str]
     part: Mapped[int]
     turn: Mapped[float]
     """Its place in its tenant's queue: the lowest goes first."""
     due_at: Mapped[float] = mapped_column(default=0)
-    """When it may be taken or, while a worker has it, when the lease runs out."""
+    """When it may be sent; once sent, when its message counts as lost; once taken, when the lease ends."""
+    queue: Mapped[str | None]
+    """The Celery queue that it was sent to. Null while it waits for its turn."""
     worker: Mapped[str | None] = mapped_column(index=True)
     started_at: Mapped[float | None]
     attempt: Mapped[int] = mapped_column(default=0)
@@ -192,3 +197,6 @@ class Worker(Record):
     __tablename__ = "workers"
     name: Mapped[str] = mapped_column(primary_key=True)
     alive_until: Mapped[float]
+    release: Mapped[str | None]
+    slots: Mapped[Json | None]
+    """For each Celery queue of steps, how many it runs at once."""
