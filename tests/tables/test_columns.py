@@ -222,6 +222,27 @@ def test_quantile_bins_are_equally_full_even_beside_a_heap_of_zeros():
     assert np.bincount(binned(column_of(heaped), 3).values).tolist() == [200, 50, 50]
 
 
+def test_a_heap_costs_one_bin_wherever_it_lies():
+    for seed in range(40):
+        random = np.random.default_rng(seed)
+        values = random.gamma(2, 5, ROWS).round(seed % 2)
+        values[: random.integers(250)] = np.quantile(values, random.choice([0, 0.4, 1]), method="lower")
+        bins = int(random.integers(2, 8))
+        assert [len(binned(column_of(sign * values), bins).states) for sign in (1, -1)] == [bins, bins]
+
+
+def test_damage_to_a_stored_table_is_noticed():
+    file = io.BytesIO()
+    save_table(table_of(x=NORMAL), file)
+    stored = file.getvalue()
+    for end in (0, 30, -1):
+        with pytest.raises(EOFError, match="cut short"):
+            load_table(io.BytesIO(stored[:end]))
+    for damaged in (stored[:-9] + bytes(9), stored.replace(b'"rows"', b'"rowz"')):
+        with pytest.raises(ValueError, match="damaged"):
+            load_table(io.BytesIO(damaged))
+
+
 def test_the_callers_frame_is_left_alone():
     frame = pd.DataFrame({"x": [np.inf, *NORMAL], "y": ["a ", *cycle("b", "B", "a")]})
     before = frame.copy()

@@ -2,13 +2,22 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 
-from orienteer.tables.table import MISSING, Column
+from orienteer.tables.table import MISSING, Column, Table
 
 _SPANS = (48, 4096, None)
 """Most columns differ within their first rows, so few are ever compared in full."""
+
+
+def with_copies_marked(table: Table) -> Table:
+    fixed = {column.name for column in table.columns if column.fixed_kind}
+    copies = {copy: first for copy, first in find_copies(table.columns).items() if copy not in fixed}
+    warnings = [f"Column {copy!r} is a copy of {first!r}." for copy, first in sorted(copies.items())]
+    columns = [replace(c, copy_of=copies[c.name]) if c.name in copies else c for c in table.columns]
+    return replace(table, columns=tuple(columns), warnings=(*table.warnings, *warnings))
 
 
 def find_copies(columns: Iterable[Column]) -> dict[str, str]:

@@ -11,6 +11,7 @@ MAX_COLUMNS = 5_000
 MAX_CELLS = 500_000_000
 MAX_STATES = 254
 MAX_NAME_LENGTH = 500
+MAX_MISSING_CODES = 100
 
 
 def check_shape(rows: int, columns: int) -> None:

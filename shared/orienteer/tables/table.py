@@ -38,6 +38,14 @@ class Column:
     """What reading changed or assumed, as warnings for the user."""
     ordered: bool = False
     """Whether `states` run from the least to the most, as ratings, ranges and bins do."""
+    codes: tuple[str, ...] = ()
+    """The values that stood for a missing cell, beyond those that always do."""
+    keeps_codes: bool = False
+    """Whether the user said that values such as -999 are real."""
+    fixed_kind: bool = False
+    """Whether the user chose its kind. It is then never taken for a copy, or merged with others."""
+    members: tuple[str, ...] = ()
+    """The one-hot columns that it was merged from, in the order of `states`."""
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,97 @@
+"""What a user can say about how a table's columns are to be used. Each option is declared here alone."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from dataclasses import fields as fields_of
+from typing import Any, Self
+
+from marshmallow import Schema, ValidationError, fields
+from marshmallow.validate import Length, OneOf, Range
+
+from orienteer.tables.limits import MAX_MISSING_CODES, MAX_NAME_LENGTH, MAX_STATES
+from orienteer.tables.missing import Missing
+from orienteer.validation import about
+
+
+def column_name(**options: Any) -> fields.String:
+    return fields.String(validate=Length(1, MAX_NAME_LENGTH), **options)
+
+
+class Bins(fields.Field[int | list[float]]):
+    """A number of bins, or the values to cut at."""
+
+    def __init__(self) -> None:
+        count = {"type": "integer", "minimum": 2, "maximum": MAX_STATES}
+        cuts = {"type": "array", "items": {"type": "number"}, "minItems": 1, "maxItems": MAX_STATES - 1}
+        super().__init__(metadata={"oneOf": [count, cuts]})
+
+    def _deserialize(self, value: Any, *_: Any, **__: Any) -> Any:
+        if isinstance(value, list | tuple):
+            return fields.List(fields.Float(), validate=Length(1, MAX_STATES - 1)).deserialize(value)
+        return fields.Integer(strict=True, validate=Range(2, MAX_STATES)).deserialize(value)
+
+
+class MissingValues(fields.Field[Missing]):
+    """A list of values for all columns, or such a list for each of some columns."""
+
+    def __init__(self) -> None:
+        values = {"type": "array", "items": {"oneOf": [{"type": "string"}, {"type": "number"}]}}
+        metadata = {
+            "oneOf": [values, {"type": "object", "additionalProperties": values}],
+            "description": "Values that stand for a missing cell, for all columns or by column. "
+            "An empty list keeps even codes such as -999.",
+        }
+        super().__init__(load_default=None, metadata=metadata)
+
+    def _deserialize(self, value: Any, *_: Any, **__: Any) -> Any:
+        if isinstance(value, Mapping):
+            return {column_name().deserialize(name): self._values(each) for name, each in value.items()}
+        return self._values(value)
+
+    @staticmethod
+    def _values(given: Any) -> list[str | float]:
+        values = list(given) if isinstance(given, list | tuple | set) else [given]
+        if len(values) > MAX_MISSING_CODES:
+            raise ValidationError(f"Give at most {MAX_MISSING_CODES} values.")
+        text = fields.String(validate=Length(max=MAX_NAME_LENGTH))
+        return [(text if isinstance(each, str) else fields.Float()).deserialize(each) for each in values]
+
+
+class CorrectionsSchema(Schema):
+    """Corrections that can be made as a file is read, or for one job."""
+
+    kinds = fields.Dict(
+        column_name(),
+        fields.String(validate=OneOf(("categorical", "numeric"))),
+        load_default=None,
+        **about("Overrides how columns were read."),
+    )
+    missing = MissingValues()
+
+
+class ChoicesSchema(CorrectionsSchema):
+    columns = fields.List(column_name(), load_default=None, **about("The columns to use. All, by default."))
+    bins = fields.Dict(
+        column_name(), Bins(), load_default=None, **about("Makes numeric columns categorical.")
+    )
+
+
+@dataclass(frozen=True)
+class Choices:
+    """What ChoicesSchema loads."""
+
+    columns: Sequence[str] | None = None
+    kinds: Mapping[str, str] | None = None
+    bins: Mapping[str, int | Sequence[float]] | None = None
+    missing: Missing | None = None
+
+    @classmethod
+    def of(cls, options: Mapping[str, Any]) -> Self:
+        """The choices among a job's options."""
+        return cls(**{field.name: options[field.name] for field in fields_of(cls) if field.name in options})
+
+    def named(self) -> list[tuple[str, str]]:
+        """Each option that names a column, with that column."""
+        by_column = self.missing if isinstance(self.missing, Mapping) else None
+        options = {"columns": self.columns, "kinds": self.kinds, "bins": self.bins, "missing": by_column}
+        return [(option, name) for option, names in options.items() for name in names or ()]

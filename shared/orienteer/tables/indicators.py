@@ -1,0 +1,186 @@
+"""Turns a one-hot group, such as plan_a, plan_b and plan_c, back into one variable.
+
+The values decide: no row has two members set. Names only say which columns to try together first, and what
+to call the variable.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from orienteer.tables.limits import MAX_NAME_LENGTH, MAX_STATES
+from orienteer.tables.names import listed
+from orienteer.tables.reading.orders import find_order
+from orienteer.tables.table import MISSING, Column, Table
+
+_OFF_AND_ON = {("0", "1"), ("false", "true")}
+_GAPS = "_.=: "
+_SEPARATOR = re.compile(r"[_.=: ]+|(?<=[^\W\d_])(?=[0-9]+$)|(?<=[a-z])(?=[A-Z])")
+_OTHER = "other"
+_TELLING_OVERLAP = 12
+"""How many rows would have had two members set, were they unrelated, for none to be beyond chance."""
+_MOST_TRIES = 300
+
+
+def with_groups_merged(table: Table, all_names: Collection[str]) -> Table:
+    """The table, sorted by name, with one column in the place of each group."""
+    flags = [c for c in table.columns if len(c.states) == 2 and _is_flag(c) and not c.fixed_kind]
+    if len(flags) < 2:
+        return table
+    columns, warnings, taken = {c.name: c for c in table.columns}, list(table.warnings), set(all_names)
+    namesakes = Counter(stem for name in all_names for stem in _stems(name))
+    for members, complete in _groups(flags, namesakes):
+        names = [member.name for member in members]
+        shared = set.intersection(*(set(_stems(name)) for name in names))
+        stem = max((s for s in shared if s[-1] in _GAPS or namesakes[s] == len(names)), key=len, default="")
+        labels = [name[len(stem) :].lstrip(_GAPS) for name in names]
+        if order := find_order(labels):
+            members, labels = [members[at] for at in order], [labels[at] for at in order]
+        name = stem.rstrip(_GAPS) or "/".join(names[:3]) + "/…" * (len(names) > 3)
+        name = name[: MAX_NAME_LENGTH - 10]
+        while name in taken:
+            name += "_*"
+        taken.add(name)
+        other = () if complete else (_OTHER if _OTHER not in labels else f"none of {name}",)
+        column = merged(name, members, (*labels, *other))
+        columns[name] = replace(column, ordered=bool(order) and complete)
+        for member in names:
+            del columns[member]
+        warnings.append(f"Columns {listed(names, 4)} never overlap, so they are one variable, {name!r}.")
+    return replace(table, columns=tuple(columns[name] for name in sorted(columns)), warnings=tuple(warnings))
+
+
+def merged(name: str, members: Sequence[Column], states: tuple[str, ...]) -> Column:
+    """A state for each member, and perhaps a last one for the rows that have none set."""
+    values = np.full(
+        len(members[0].values), len(members) if len(states) > len(members) else MISSING, np.uint8
+    )
+    for member in members:
+        values[member.values == MISSING] = MISSING
+    for code, member in enumerate(members):
+        for state in (at for at, state in enumerate(member.states) if state.casefold() in ("1", "true")):
+            values[member.values == state] = code
+    codes = tuple(dict.fromkeys(code for member in members for code in member.codes))
+    return Column(name, "categorical", values, states, codes=codes, members=tuple(m.name for m in members))
+
+
+def _is_flag(column: Column) -> bool:
+    return (column.states[0].casefold(), column.states[1].casefold()) in _OFF_AND_ON
+
+
+def _groups(flags: list[Column], namesakes: Counter[str]) -> Iterator[tuple[list[Column], bool]]:
+    """Each group's members, and whether every row has one of them set."""
+    sets = _Sets(flags)
+    free = set(range(len(flags)))
+    by_stem = defaultdict(list)
+    for at, flag in enumerate(flags):
+        for stem in _stems(flag.name):
+            by_stem[stem].append(at)
+    for stem in sorted(by_stem, key=len):
+        group = by_stem[stem]
+        fewest = 2 if stem[-1] in _GAPS else 3
+        if fewest <= len(group) < MAX_STATES and free.issuperset(group) and sets.exclusive(group):
+            complete = sets.cover(group)
+            if complete or (len(group) == namesakes[stem] and sets.overlap(group) >= _TELLING_OVERLAP / 2):
+                free -= set(group)
+                yield [flags[at] for at in group], complete
+    for group in sets.unnamed_groups(free):
+        yield [flags[at] for at in sorted(group)], sets.cover(group)
+
+
+def _stems(name: str) -> list[str]:
+    return [
+        name[: match.end()] for match in _SEPARATOR.finditer(name) if match.start() and name[match.end() :]
+    ]
+
+
+class _Sets:
+    """The rows in which each flag is set, as bits."""
+
+    def __init__(self, flags: Sequence[Column]) -> None:
+        self.flags, self.rows = flags, len(flags[0].values)
+        self.on = np.stack([self._bits(flag.values == 1) for flag in flags])
+        self.sizes = np.bitwise_count(self.on).sum(1, dtype=np.int64)
+
+    def _bits(self, cells: NDArray[np.bool_]) -> NDArray[np.uint64]:
+        packed = np.zeros(-(-self.rows // 64) * 8, np.uint8)
+        packed[: -(-self.rows // 8)] = np.packbits(cells)
+        return packed.view(np.uint64)
+
+    def exclusive(self, group: Sequence[int]) -> bool:
+        total = self.sizes[group].sum()
+        return bool(
+            total <= self.rows and np.bitwise_count(np.bitwise_or.reduce(self.on[group])).sum() == total
+        )
+
+    def _uncovered(self, group: Sequence[int]) -> NDArray[np.intp]:
+        return np.flatnonzero(np.logical_and.reduce([self.flags[at].values == 0 for at in group]))
+
+    def cover(self, group: Sequence[int]) -> bool:
+        return not len(self._uncovered(group))
+
+    def overlap(self, group: Sequence[int]) -> float:
+        """How many times two members would be set in one row, if they were unrelated."""
+        sizes = self.sizes[group].astype(float)
+        return float(sizes.sum() ** 2 - sizes @ sizes) / (2 * self.rows)
+
+    def unnamed_groups(self, free: set[int]) -> Iterator[list[int]]:
+        """Three or more flags that cover the rows, and then those that exclude each other and no other."""
+        apart = self._apart(np.array(sorted(free), np.intp))
+        seeds = sorted((at for at in apart if len(apart[at]) >= 2), key=lambda at: -self.sizes[at])
+        for complete in (True, False):
+            for seed in seeds:
+                if seed not in free:
+                    continue
+                others = apart[seed] & free
+                found = (self._completed if complete else self._clique)(seed, others, apart)
+                if 3 <= len(found) < MAX_STATES and self.overlap(found) >= _TELLING_OVERLAP:
+                    free -= set(found)
+                    yield found
+
+    def _apart(self, flags: NDArray[np.intp]) -> dict[int, set[int]]:
+        """For each flag, those that are never set with it. The first rows rule out most."""
+        apart: dict[int, set[int]] = {at: set() for at in flags.tolist()}
+        start = self.on[flags, :4]
+        clash = np.zeros((len(flags),) * 2, bool)
+        for word in start.T:
+            clash |= (word[:, None] & word) != 0
+        for at in np.flatnonzero(np.triu(~clash, 1).any(1)).tolist():
+            flag, others = int(flags[at]), flags[at + 1 :][~clash[at, at + 1 :]]
+            for words in (slice(4, 64), slice(64, None)):
+                others = others[~(self.on[others, words] & self.on[flag, words]).any(1)]
+            for other in others.tolist():
+                apart[flag].add(other)
+                apart[other].add(flag)
+        return apart
+
+    def _completed(self, seed: int, others: set[int], apart: dict[int, set[int]]) -> list[int]:
+        """An exact cover of the rows that holds `seed`, by trying each flag that has the first open row."""
+        trials = [([seed], others)]
+        for _ in range(_MOST_TRIES):
+            if not trials:
+                break
+            group, possible = trials.pop()
+            if 2 * self.sizes[[*group, *possible]].sum() < self.rows:
+                continue
+            if not len(open_rows := self._uncovered(group)):
+                if len(group) >= 3:
+                    return group
+                continue
+            holders = [at for at in sorted(possible) if self.flags[at].values[open_rows[0]] == 1]
+            trials += [([*group, at], possible & apart[at]) for at in holders]
+        return []
+
+    def _clique(self, seed: int, others: set[int], apart: dict[int, set[int]]) -> list[int]:
+        """The flags that `seed` excludes beyond chance, if they all exclude each other too."""
+        group = [seed, *(at for at in sorted(others) if self.overlap([seed, at]) >= _TELLING_OVERLAP / 2)]
+        if len(group) < 3 or not self.exclusive(group):
+            return []
+        for at in sorted(others - set(group), key=lambda at: -self.sizes[at]):
+            telling = self.sizes[at] * self.sizes[group].sum() / self.rows >= _TELLING_OVERLAP
+            group += [at] * bool(telling and apart[at].issuperset(group))
+        return group
