@@ -22,7 +22,7 @@ def pcsdc(frame: pd.DataFrame, said: list[dict]) -> list[Arc]:
     """PC with every statement taken as certain (de Campos and Castellano, 2007)."""
     certain = [{"from": a, "to": b} for a, b in without_cycles([(s["from"], s["to"]) for s in said])]
     study = Study(from_frame(frame), {"statements": certain}, {"method": "paper"})
-    marks = run_phase("orientation", study, run_phase("skeleton", study, {}))["marks"]
+    marks = run_phase(study, run_phase(study, None)).state.marks
     return [(study.names[a], study.names[b]) for a, b in pairs(marks != NONE)]
 
 

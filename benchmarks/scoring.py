@@ -14,7 +14,7 @@ from benchmarks.peers import Peer, peers_for
 from orienteer.errors import InputError
 from orienteer.graphs.distance import arcs_of, structural_errors
 from orienteer.graphs.marks import DEFINITIVE, LINE, pairs
-from orienteer.learning import Result, Study, conclude, learn, run_phases
+from orienteer.learning import Result, Study, conclude, learn, read_answers, run_phases
 from orienteer.learning.settling import SettledGraph
 from orienteer.tables import from_frame
 
@@ -54,7 +54,7 @@ def errors_by_question(
         pair = conclusion.questions[0].variables
         answers.append(answer(pair))
         try:
-            study.knowledge.with_answers([{"expert": None} | given for given in answers])
+            study.knowledge.with_answers(read_answers(answers))
         except InputError:  # the service refuses an answer that contradicts certain knowledge
             answers[-1]["answer"] = "unknown"
     return errors + errors[-1:] * (most + 1 - len(errors))

@@ -59,7 +59,7 @@ def test_an_oracle_gives_the_true_class_and_truthful_answers_the_true_dag(by_ora
 def test_true_certain_statements_keep_the_oracles_skeleton(by_oracle, seed):
     dag = random_dag(seed, size=7, density=0.4)
     study = by_oracle(dag, {"statements": [said(arc) for arc in sorted(named(dag))[::2]]})
-    assert np.array_equal(run_phases(study)["skeleton"], dag | dag.T)
+    assert np.array_equal(run_phases(study).state.skeleton, dag | dag.T)
 
 
 def test_a_forbidden_pair_is_neither_tested_for_an_edge_nor_made_a_collider(by_oracle):

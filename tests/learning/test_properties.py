@@ -2,6 +2,7 @@
 
 import io
 import json
+from dataclasses import replace
 
 import networkx as nx
 import numpy as np
@@ -13,7 +14,19 @@ from benchmarks import expert
 from benchmarks.generated import mixed
 from orienteer.errors import InputError
 from orienteer.graphs.distance import arcs_of
-from orienteer.learning import PHASES, Study, conclude, learn, resample, run_phase, run_phases, warm_up
+from orienteer.learning import (
+    LEARNERS,
+    PHASES,
+    Draft,
+    StaleDraft,
+    Study,
+    conclude,
+    learn,
+    resample,
+    run_phase,
+    run_phases,
+    warm_up,
+)
 from orienteer.learning.schemas import ResultSchema
 from orienteer.tables import from_frame
 from tests.learning.shapes import drawn, links, noisy_or, random_case, said, without_timings
@@ -83,11 +96,12 @@ def test_phases_and_resamples_run_in_separate_workers_give_the_same_result(metho
     def afresh():
         return Study(from_frame(frame), knowledge, options)
 
-    draft = {}
-    for name in PHASES:
-        np.savez(stored := io.BytesIO(), **run_phase(name, afresh(), draft))
-        draft = dict(np.load(io.BytesIO(stored.getvalue())))
-    draft["resamples"] = np.concatenate([resample(afresh(), draft, part) for part in (range(1), range(1, 3))])
+    draft = None
+    for _ in PHASES:
+        np.savez(stored := io.BytesIO(), **run_phase(afresh(), draft).to_arrays())
+        draft = Draft.from_arrays(dict(np.load(io.BytesIO(stored.getvalue()))), LEARNERS[method])
+    parts = [resample(afresh(), draft, part) for part in (range(1), range(1, 3))]
+    draft = replace(draft, resamples=np.concatenate(parts))
     assert without_timings(conclude(afresh(), draft, []).result) == without_timings(
         learn(frame, knowledge, **options)
     )
@@ -117,6 +131,11 @@ def test_cells_missing_together_invent_no_edge_and_lose_none(method, seed):
     for at, name in enumerate("abc"):
         frame.loc[at::3, name] = frame.loc[at::3, name].where(random.random(1000) < 0.5)
     assert links(learn(frame, method=method, alpha=0.001)) == {frozenset("ab"), frozenset("bc")}
+
+
+def test_a_draft_of_the_first_release_is_recognised(method):
+    with pytest.raises(StaleDraft):
+        Draft.from_arrays({"cells": np.zeros(0), "skeleton": np.eye(2)}, LEARNERS[method])
 
 
 def test_a_statement_about_a_constant_column_still_holds(method):

@@ -6,7 +6,7 @@ import pytest
 
 from benchmarks import expert
 from orienteer.graphs.distance import arcs_of, structural_errors
-from orienteer.learning import Study, conclude, learn, run_phases
+from orienteer.learning import Asking, Study, conclude, learn, run_phases
 from orienteer.learning.search import phases
 from orienteer.learning.search.climbing import Climb, scorer_for
 from orienteer.learning.search.families import family_score
@@ -39,7 +39,7 @@ def test_the_search_finds_the_best_of_all_dags(seed):
     )
     climb = Climb(study, study.knowledge, np.zeros((size, size)), np.arange(size) / size)
     climb.walk(~np.eye(size, dtype=bool), np.full((size, size), -2.0), 50, 0, unwatched)
-    assert sum(value(child, parents) for child, parents in enumerate(climb.parents)) == pytest.approx(best)
+    assert sum(value(child, parents) for child, parents in enumerate(climb.dag.T)) == pytest.approx(best)
 
 
 def test_independent_columns_stay_almost_unlinked():
@@ -133,7 +133,7 @@ def test_open_questions_are_independent_and_earlier_answers_carry_over(method):
     study, draft = started(frame, method=method, alpha=0.001)
     first, second = conclude(study, draft, [], ask=5).questions
     assert second.variables == ("x", "y")
-    assert conclude(study, draft, [], ask=5, open_pairs=[first.variables]).questions == [second]
+    assert conclude(study, draft, [], Asking(5, open=(first,))).questions == [second]
     knowledge = {"answers": [said("ab"), said("xy", answer="unknown")]}
     again = conclude(*started(frame, knowledge, method=method, alpha=0.001), [], ask=5)
     assert drawn(again.result) == {"a>b", "b>c", "x-y"}

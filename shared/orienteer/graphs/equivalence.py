@@ -2,12 +2,14 @@
 
 import numpy as np
 
-from orienteer.compiled import bare_kernel, kernel
-from orienteer.graphs.marks import DEFINITIVE, LINE, NONE, Graph, Mask, adjacent, closes_cycle, orient
+from orienteer.compiled import kernel
+from orienteer.graphs.extension import peel_sinks
+from orienteer.graphs.marks import DEFINITIVE, LINE, Marks, Mask, closes_cycle, orient, pairs
+from orienteer.graphs.meek import propagation
 
 
 @kernel
-def pattern(dag: Mask) -> Graph:
+def pattern(dag: Mask) -> Marks:
     """The DAG's skeleton with only its unshielded colliders directed. Meek's rules make it the class."""
     size = len(dag)
     graph, parents = np.zeros((size, size), np.uint8), np.empty(size, np.int64)
@@ -25,42 +27,28 @@ def pattern(dag: Mask) -> Graph:
     return graph
 
 
-@kernel
-def extend(graph: Graph, mark: int) -> None:
+def extend(graph: Marks, mark: int) -> None:
     """Orient every undirected edge, giving it `mark`, with no cycle. The arcs so far must have none.
 
-    Dor and Tarsi's (1992) peeling of sinks adds no collider wherever that is possible.
+    No collider is added wherever that is possible.
     """
-    size = len(graph)
-    rest, peeled = graph.copy(), np.zeros(size, np.bool_)
-    changed = True
-    while changed:
-        changed = False
-        for node in range(size - 1, -1, -1):
-            if not peeled[node] and _can_be_sink(rest, node):
-                for other in range(size):
-                    if rest[other, node] == LINE:
-                        orient(graph, other, node, mark)
-                    rest[other, node] = rest[node, other] = NONE
-                peeled[node] = changed = True
-    for a in range(size):
-        for b in range(size):
-            if graph[a, b] == LINE:
-                cause, effect = (b, a) if closes_cycle(graph, a, b) else (a, b)
-                orient(graph, cause, effect, mark)
+    lines = pairs(graph == LINE)
+    parents = peel_sinks(range(len(graph)), pairs(graph > LINE), lines) if lines else {}
+    for a, b in lines:
+        if a in parents.get(b, ()):
+            orient(graph, a, b, mark)
+    for a, b in lines:
+        if graph[a, b] == LINE:
+            orient(graph, *((b, a) if closes_cycle(graph, a, b) else (a, b)), mark)
 
 
-@bare_kernel
-def _can_be_sink(graph: Graph, node: int) -> bool:
-    for neighbour in range(len(graph)):
-        if graph[node, neighbour] > LINE:
-            return False
-        if graph[node, neighbour] == LINE:
-            for other in range(len(graph)):
-                if (
-                    other != neighbour
-                    and graph[other, node] != NONE
-                    and not adjacent(graph, neighbour, other)
-                ):
-                    return False
-    return True
+def settles(graph: Marks) -> dict[tuple[int, int], tuple[int, int]]:
+    """For each undirected edge, lower end first: how many others would follow from directing it.
+
+    The two counts are for its two directions, the smaller first.
+    """
+    found = {}
+    for a, b in pairs(np.triu(graph == LINE)):
+        counts = propagation(graph, a, b), propagation(graph, b, a)
+        found[a, b] = min(counts), max(counts)
+    return found

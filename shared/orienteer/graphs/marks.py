@@ -1,4 +1,4 @@
-"""A partially directed graph is a square matrix of marks.
+"""Inside the learners, a partially directed graph is a square matrix of marks.
 
 `graph[a, b]` is the mark of the way from a to b. An undirected edge has LINE both ways. An arc has TEMPORARY
 or DEFINITIVE along it and NONE against it. Only while colliders are being oriented may a pair hold two arcs.
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from orienteer.compiled import bare_kernel, kernel
 
-Graph = NDArray[np.uint8]
+Marks = NDArray[np.uint8]
 Mask = NDArray[np.bool_]
 Nodes = NDArray[np.int64]
 
@@ -17,23 +17,23 @@ NONE, LINE, TEMPORARY, DEFINITIVE = range(4)
 
 
 @bare_kernel
-def adjacent(graph: Graph, a: int, b: int) -> bool:
+def adjacent(graph: Marks, a: int, b: int) -> bool:
     return graph[a, b] != NONE or graph[b, a] != NONE
 
 
 @bare_kernel
-def is_arc(graph: Graph, a: int, b: int, least: int) -> bool:
+def is_arc(graph: Marks, a: int, b: int, least: int) -> bool:
     """Whether a -> b holds one way only, with a mark at least as firm as `least`."""
     return graph[a, b] >= least and graph[b, a] == NONE
 
 
 @bare_kernel
-def orient(graph: Graph, a: int, b: int, mark: int) -> None:
+def orient(graph: Marks, a: int, b: int, mark: int) -> None:
     graph[a, b], graph[b, a] = mark, NONE
 
 
 @kernel
-def closes_cycle(graph: Graph, a: int, b: int) -> bool:
+def closes_cycle(graph: Marks, a: int, b: int) -> bool:
     """Whether a -> b would close a directed cycle, whatever the pair's own marks are now."""
     size = len(graph)
     seen, stack = np.zeros(size, np.bool_), np.empty(size, np.int64)

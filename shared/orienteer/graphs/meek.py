@@ -13,7 +13,7 @@ from orienteer.graphs.marks import (
     LINE,
     NONE,
     TEMPORARY,
-    Graph,
+    Marks,
     Nodes,
     adjacent,
     closes_cycle,
@@ -30,7 +30,7 @@ def triple_key(size: int, end: int, middle: int, other_end: int) -> int:
 
 
 @kernel
-def apply_meek_rules(graph: Graph, doubtful: Nodes) -> int:
+def apply_meek_rules(graph: Marks, doubtful: Nodes) -> int:
     """Orient in place until no rule applies, and count the steps.
 
     `doubtful` holds the sorted keys of the unshielded triples that are not known to be non-colliders.
@@ -54,7 +54,7 @@ def apply_meek_rules(graph: Graph, doubtful: Nodes) -> int:
 
 
 @bare_kernel
-def _compelled(graph: Graph, a: int, b: int, least: int, doubtful: Nodes) -> bool:
+def _compelled(graph: Marks, a: int, b: int, least: int, doubtful: Nodes) -> bool:
     for c in range(len(graph)):
         if c == b or not adjacent(graph, a, c):
             continue
@@ -75,7 +75,7 @@ def _compelled(graph: Graph, a: int, b: int, least: int, doubtful: Nodes) -> boo
 
 
 @bare_kernel
-def _non_collider(graph: Graph, end: int, middle: int, other_end: int, doubtful: Nodes) -> bool:
+def _non_collider(graph: Marks, end: int, middle: int, other_end: int, doubtful: Nodes) -> bool:
     if graph[end, other_end] != NONE or graph[other_end, end] != NONE:
         return False
     key, low, high = triple_key(len(graph), end, middle, other_end), 0, len(doubtful)
@@ -86,7 +86,7 @@ def _non_collider(graph: Graph, end: int, middle: int, other_end: int, doubtful:
 
 
 @kernel
-def propagation(graph: Graph, a: int, b: int) -> int:
+def propagation(graph: Marks, a: int, b: int) -> int:
     """How many other edges would be oriented by deciding a -> b."""
     trial = graph.copy()
     orient(trial, a, b, DEFINITIVE)

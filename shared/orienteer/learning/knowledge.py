@@ -1,7 +1,7 @@
 """What experts know, checked once, with variables as numbers."""
 
 import graphlib
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
@@ -11,13 +11,14 @@ import numpy as np
 
 from orienteer.errors import InputError
 from orienteer.graphs.marks import Mask, pairs
-from orienteer.learning.schemas import AnswerSchema, KnowledgeSchema
+from orienteer.learning.answers import Answer, answer_from
+from orienteer.learning.schemas import KnowledgeSchema
 from orienteer.tables.names import require_known, tidy
 from orienteer.validation import load
 
 Json = Mapping[str, Any]
 
-_KNOWLEDGE, _ANSWERS = KnowledgeSchema(), AnswerSchema(many=True)
+_KNOWLEDGE = KnowledgeSchema()
 
 
 class CertainCycle(InputError):
@@ -36,6 +37,8 @@ class Claim:
     """The belief in a link."""
     source: str
     expert: str | None
+    fresh: bool = False
+    """Whether it is an answer that came after the phases were run."""
 
     @property
     def pair(self) -> tuple[int, int]:
@@ -48,8 +51,22 @@ class Knowledge:
     claims: tuple[Claim, ...] = ()
     forbidden: frozenset[tuple[int, int]] = frozenset()
     tiers: Mapping[int, int] = field(default_factory=dict)
-    asked: frozenset[tuple[int, int]] = frozenset()
-    """The pairs, lower number first, that have had an answer, be it "unknown"."""
+    answers: tuple[Answer, ...] = ()
+    """All so far, be they "unknown"."""
+
+    @cached_property
+    def asked(self) -> frozenset[tuple[int, int]]:
+        """The pairs, lower number first, that have had an answer."""
+        number = {name: at for at, name in enumerate(self.names)}
+        asked = ([number[name] for name in each.variables] for each in self.answers if each.kind == "pair")
+        return frozenset((min(pair), max(pair)) for pair in asked)
+
+    def news_since(self, earlier: "Knowledge") -> Mask:
+        """The pairs of which this says more than the `earlier` knowledge that it was made from."""
+        news = np.zeros_like(earlier.linked)
+        for claim in self.claims:
+            news[claim.pair] |= claim.fresh
+        return news
 
     @cached_property
     def allowed(self) -> Mask:
@@ -93,22 +110,23 @@ class Knowledge:
         order = graphlib.TopologicalSorter(parents).static_order()
         return [(cause, effect) for effect in order for cause in parents.get(effect, ())]
 
-    def with_answers(self, answers: Iterable[Json]) -> "Knowledge":
-        """This knowledge and some answers as AnswerSchema loads them. Refused if they clash with it."""
+    def with_answers(self, answers: Sequence[Answer], fresh: bool = True) -> "Knowledge":
+        """This knowledge and some answers. Refused if they clash with it."""
         if not answers:
             return self
-        number = {name: at for at, name in enumerate(self.names)}
-        claims, asked = list(self.claims), set(self.asked)
-        for answer in answers:
-            a, b, belief = number[answer["from"]], number[answer["to"]], answer["probability"]
-            asked.add((min(a, b), max(a, b)))
-            if answer["answer"] == "unrelated":
-                claims.append(Claim(a, b, 0.5, 1 - belief, "answer", answer["expert"]))
-            elif answer["answer"] == "direction":
+        number, claims = {name: at for at, name in enumerate(self.names)}, list(self.claims)
+        arcs = [dict(zip(("from", "to"), answer.variables, strict=True)) for answer in answers]
+        _check_arcs(arcs, number, "answers")
+        for answer, arc in zip(answers, arcs, strict=True):
+            a, b, belief = number[arc["from"]], number[arc["to"]], answer.probability
+            if answer.answer == "unrelated":
+                claims.append(Claim(a, b, 0.5, 1 - belief, "answer", answer.expert, fresh))
+            elif answer.answer == "direction":
                 # Whoever is unsure of an answer may be wrong that there is a link at all.
                 existence = 1 - min(belief, 1 - belief) / 2
-                claims.append(_claim(a, b, belief, existence, "answer", answer["expert"]))
-        return replace(self, claims=tuple(claims), asked=frozenset(asked)).checked("answers")
+                claims.append(replace(_claim(a, b, belief, existence, "answer", answer.expert), fresh=fresh))
+        tidied = [replace(a, variables=tuple(arc.values())) for a, arc in zip(answers, arcs, strict=True)]
+        return replace(self, claims=tuple(claims), answers=(*self.answers, *tidied)).checked("answers")
 
     def checked(self, field: str) -> "Knowledge":
         """This knowledge, unless no graph could satisfy it."""
@@ -153,12 +171,6 @@ def load_knowledge(knowledge: Json | None, columns: Collection[str]) -> dict[str
     return loaded
 
 
-def load_answers(answers: Sequence[Json], columns: Collection[str]) -> list[dict[str, Any]]:
-    loaded = load(_ANSWERS, answers, "answers")
-    _check_arcs(loaded, columns, "answers")
-    return loaded
-
-
 def knowledge_about(names: Sequence[str], loaded: Json) -> Knowledge:
     """What the loaded JSON says about these variables."""
     number = {name: at for at, name in enumerate(names)}
@@ -179,7 +191,7 @@ def knowledge_about(names: Sequence[str], loaded: Json) -> Knowledge:
     return (
         Knowledge(names, tuple(in_order), forbidden, tiers)
         .checked("knowledge")
-        .with_answers(about("answers"))
+        .with_answers([answer_from(answer) for answer in about("answers")], fresh=False)
     )
 
 

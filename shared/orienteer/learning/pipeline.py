@@ -1,24 +1,28 @@
 """The phases that the library, the command line and the workers all run."""
 
 import time
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from orienteer.graphs.marks import LINE, NONE, Graph
 from orienteer.graphs.result import Result
-from orienteer.learning.conclusion import Conclusion, Question
-from orienteer.learning.finding import Finding, Pair
+from orienteer.learning.answers import Answer, read_answers
+from orienteer.learning.draft import Draft
+from orienteer.learning.finding import Finding
 from orienteer.learning.imputation import draw_cells, with_cells
-from orienteer.learning.knowledge import Json, Knowledge, load_answers
+from orienteer.learning.knowledge import Knowledge
+from orienteer.learning.learner import Learner
 from orienteer.learning.paper import phases as paper
+from orienteer.learning.questions import Asking, Question
+from orienteer.learning.questions.choosing import next_questions
 from orienteer.learning.report import report
 from orienteer.learning.search import phases as search
-from orienteer.learning.study import Draft, Study
+from orienteer.learning.study import Study
 from orienteer.progress import Progress, portion, unwatched
 from orienteer.tables import Table, from_frame
 from orienteer.threads import serial_blas
@@ -27,126 +31,153 @@ PHASES = ("skeleton", "orientation", "scoring")
 RESAMPLED_SHARE = 0.7
 """Rows are drawn without replacement, because a repeated row looks like evidence for a link."""
 
-_METHODS: dict[str, Any] = {"paper": paper, "search": search}
+_SEARCH: Learner[search.State] = search
+_PAPER: Learner[paper.State] = paper
+LEARNERS: dict[str, Learner[Any]] = {"search": _SEARCH, "paper": _PAPER}
+
+_completions: WeakKeyDictionary[Study, Study] = WeakKeyDictionary()
+
+
+@dataclass(frozen=True)
+class Conclusion:
+    result: Result
+    questions: list[Question]
 
 
 def learn(
     data: pd.DataFrame | Table,
-    knowledge: Json | None = None,
+    knowledge: Mapping[str, Any] | None = None,
     *,
     progress: Progress = unwatched,
     **options: Any,
 ) -> Result:
-    """Learn a causal network from a table and what experts know. OptionsSchema lists the options."""
+    """Learn a causal network from a table and what experts know.
+
+    Parameters
+    ----------
+    data
+        A DataFrame, or a Table from `orienteer.tables.read_table`. It is not changed.
+    knowledge
+        Statements, bans, tiers and the rest, as the manual's page on knowledge describes them.
+    progress
+        Called often with the share done, from 0 to 1. It cancels the work by raising.
+    **options
+        Those that `orienteer.options.Options` declares, such as `method`, `seed` and `columns`.
+
+    Raises
+    ------
+    InputError
+        If an option or the knowledge is malformed or names an unknown column, if certain knowledge
+        contradicts itself, or if the table has fewer than two usable columns.
+
+    Examples
+    --------
+    >>> table = pd.DataFrame({"rain": ["yes", "no"] * 50, "wet": ["yes", "no"] * 49 + ["no", "yes"]})
+    >>> learn(table, {"statements": [{"from": "rain", "to": "wet", "probability": 0.9}]}).graph.parents
+    {'rain': (), 'wet': ('rain',)}
+    """
     study = Study(data if isinstance(data, Table) else from_frame(data), knowledge, options)
     return conclude(study, run_phases(study, progress), []).result
 
 
-def run_phases(study: Study, progress: Progress = unwatched) -> Draft:
-    """All that comes before the questions."""
-    draft: Draft = {}
+def run_phases(study: Study, progress: Progress = unwatched) -> Draft[Any]:
+    """Do all that comes before the questions, and give the draft that `conclude` takes.
+
+    `progress` is as in `learn`. The draft can be concluded any number of times, with any answers:
+
+    >>> draft = run_phases(study)  # doctest: +SKIP
+    """
     share = 1 / (1 + study.options.resamples)
-    for at, name in enumerate(PHASES):
-        draft = run_phase(name, study, draft, portion(progress, share * at / 3, share * (at + 1) / 3))
-    if study.options.resamples:
-        draft["resamples"] = resample(
-            study, draft, range(study.options.resamples), portion(progress, share, 1)
-        )
-    return draft
+    draft = run_phase(study, None, portion(progress, 0, share / 3))
+    for at in (1, 2):
+        draft = run_phase(study, draft, portion(progress, share * at / 3, share * (at + 1) / 3))
+    if not study.options.resamples:
+        return draft
+    indices = range(study.options.resamples)
+    return replace(draft, resamples=resample(study, draft, indices, portion(progress, share, 1)))
 
 
 @serial_blas()
-def run_phase(name: str, study: Study, draft: Draft, progress: Progress = unwatched) -> Draft:
-    """The draft with one more phase's findings."""
-    start = time.perf_counter()
-    if "cells" not in draft:
-        draft = draft | {"cells": draw_cells(study, portion(progress, 0, 0.5))}
-        progress = portion(progress, 0.5, 1) if len(draft["cells"]) else progress
-    found = getattr(_METHODS[study.options.method], name)(_completed(study, draft), draft, progress)
-    return draft | found | {f"seconds_{name}": np.array(time.perf_counter() - start)}
+def run_phase(study: Study, draft: Draft[Any] | None, progress: Progress = unwatched) -> Draft[Any]:
+    """The draft after the next of the PHASES. With no draft, that is the first."""
+    start, learner = time.perf_counter(), LEARNERS[study.options.method]
+    if draft is None:
+        cells = draw_cells(study, portion(progress, 0, 0.5))
+        state = learner.skeleton(_completed(study, cells), portion(progress, 0.5 if len(cells) else 0, 1))
+        return Draft(state, cells, (time.perf_counter() - start,))
+    phase = (learner.orientation, learner.scoring)[len(draft.seconds) - 1]
+    state = phase(_completed(study, draft.cells), draft.state, progress)
+    return replace(draft, state=state, seconds=(*draft.seconds, time.perf_counter() - start))
 
 
 @serial_blas()
-def resample(study: Study, draft: Draft, indices: range, progress: Progress = unwatched) -> NDArray[np.uint8]:
+def resample(
+    study: Study, draft: Draft[Any], indices: range, progress: Progress = unwatched
+) -> NDArray[np.uint8]:
     """For each index, every arc's chance, in 254ths, when learning from a random part of the rows."""
-    whole, graphs = (
-        _completed(study, draft),
-        np.zeros((len(indices), len(study.names), len(study.names)), np.uint8),
-    )
+    whole, size = _completed(study, draft.cells), len(study.names)
+    graphs = np.zeros((len(indices), size, size), np.uint8)
     for at, index in enumerate(indices):
         random = np.random.default_rng([study.options.seed, index])
         rows = random.permutation(study.rows)[: max(1, round(RESAMPLED_SHARE * study.rows))]
         part = whole.with_values([column.values[rows] for column in whole.columns])
         part.options = replace(study.options, resamples=0, seed=int(random.integers(2**32)))
         found = run_phases(part, portion(progress, at / len(indices), (at + 1) / len(indices)))
-        finding = _METHODS[study.options.method].find(part, found, part.knowledge, unwatched)
-        graphs[at] = np.rint(
-            254 * (_as_chances(finding.graph.marks) if finding.chances is None else finding.chances)
-        )
+        finding = LEARNERS[study.options.method].find(part, found.state, part.knowledge, unwatched)
+        graphs[at] = np.rint(254 * finding.chances_or_marks())
     return graphs
 
 
 @serial_blas()
 def conclude(
     study: Study,
-    draft: Draft,
-    answers: Sequence[Json],
-    ask: int = 0,
-    open_pairs: Sequence[Sequence[str]] = (),
+    draft: Draft[Any],
+    answers: Sequence[Answer | Mapping[str, Any]],
+    ask: int | Asking = 0,
     progress: Progress = unwatched,
 ) -> Conclusion:
-    """The result given these answers, and up to `ask` questions that do not depend on each other or on open
-    ones."""
-    answered = study.knowledge.with_answers(load_answers(answers, study.names))
-    method = _METHODS[study.options.method]
-    finding = method.find(_completed(study, draft), draft, answered, progress)
-    if "resamples" in draft:
-        finding = _with_resamples(finding, draft["resamples"].mean(0) / 254, answered)
-    taken = [(study.names.index(a), study.names.index(b)) for a, b in open_pairs]
-    questions = [
-        Question((a, b), f"Does {a} directly cause {b}, does {b} directly cause {a}, or neither?", reason)
-        for pair, reason in _independent_questions(method.questions(finding), finding, answered, taken, ask)
-        for a, b in [(study.names[pair[0]], study.names[pair[1]])]
-    ]
-    timings = {name: round(float(draft[f"seconds_{name}"]), 6) for name in PHASES}
-    return Conclusion(report(study, answered, finding, timings), questions)
+    """The result given these answers, and the next questions.
+
+    Parameters
+    ----------
+    study, draft
+        A study, and what `run_phases` gave for it. Neither is changed.
+    answers
+        All the answers so far, as Answers or as their JSON.
+    ask
+        The most questions about pairs, or an `Asking` that names their kinds and those that are open.
+
+    Raises
+    ------
+    InputError
+        If an answer is malformed, names an unknown variable or contradicts certain knowledge.
+
+    Examples
+    --------
+    >>> [question] = conclude(study, draft, [], ask=1).questions  # doctest: +SKIP
+    >>> cause, effect = question.variables  # doctest: +SKIP
+    >>> conclude(study, draft, [{"from": cause, "to": effect, "probability": 0.9}]).result  # doctest: +SKIP
+    """
+    answered, whole = study.knowledge.with_answers(read_answers(answers)), _completed(study, draft.cells)
+    finding = LEARNERS[study.options.method].find(whole, draft.state, answered, progress)
+    if draft.resamples is not None:
+        finding = _with_resamples(finding, draft.resamples.mean(0) / 254, answered)
+    questions = next_questions(whole, finding, answered, ask if isinstance(ask, Asking) else Asking(ask))
+    timings = {name: round(seconds, 6) for name, seconds in zip(PHASES, draft.seconds, strict=True)}
+    return Conclusion(report(whole, answered, finding, timings), questions)
 
 
-def _completed(study: Study, draft: Draft) -> Study:
-    if not len(draft["cells"]):
-        return study
-    if "completed" not in study.memory:
-        study.memory["completed"] = with_cells(study, draft["cells"])
-    return study.memory["completed"]
-
-
-def _as_chances(marks: Graph) -> NDArray[np.float64]:
-    return np.where(marks == LINE, 0.5, marks != NONE)
+def _completed(study: Study, cells: NDArray[np.float64]) -> Study:
+    """The study with its gaps filled. Its cells are always drawn the same, so later phases reuse it."""
+    if len(cells) and study not in _completions:
+        _completions[study] = with_cells(study, cells)
+    return _completions.get(study, study)
 
 
 def _with_resamples(finding: Finding, resampled: NDArray[np.float64], answered: Knowledge) -> Finding:
     """The resamples came before the answers, so they say nothing about the pairs that were asked."""
-    own = _as_chances(finding.graph.marks) if finding.chances is None else finding.chances
+    own = finding.chances_or_marks()
     chances = resampled if finding.chances is None else (own + resampled) / 2
     for a, b in answered.asked:
         chances[a, b], chances[b, a] = own[a, b], own[b, a]
     return replace(finding, chances=chances)
-
-
-def _independent_questions(
-    ranked: Iterator[tuple[Pair, str]], finding: Finding, answered: Knowledge, taken: list[Pair], most: int
-) -> Iterator[tuple[Pair, str]]:
-    """Two questions are independent if no variable, nor any path of undirected edges, joins them."""
-    if most <= 0:
-        return
-    from networkx import connected_components, from_numpy_array  # slow to import
-
-    parts = connected_components(from_numpy_array(finding.graph.marks == LINE))
-    part_of = {variable: at for at, part in enumerate(parts) for variable in part}
-    busy = {part_of[variable] for pair in taken for variable in pair}
-    for pair, reason in ranked:
-        if pair not in answered.asked and not busy & (touched := {part_of[variable] for variable in pair}):
-            yield pair, reason
-            busy, most = busy | touched, most - 1
-            if not most:
-                return

@@ -5,13 +5,10 @@ from typing import Any
 from marshmallow import Schema, fields
 from marshmallow.validate import Length, OneOf, Range
 
-from orienteer.tables.limits import MAX_NAME_LENGTH, MAX_STATES
+from orienteer.tables.limits import MAX_NAME_LENGTH
 from orienteer.validation import about
 
 MAX_CLAIMS = 100_000
-MAX_RESAMPLES = 1000
-METHODS = ("search", "paper")
-TESTS = ("g2", "chi2", "g2-adjusted", "chi2-adjusted")
 
 
 def _name(**options: Any) -> fields.String:
@@ -51,55 +48,6 @@ class KnowledgeSchema(Schema):
     forbidden = _many(ArcSchema, "Arcs that must not appear. Each bans one direction.")
     tiers = fields.List(fields.List(_name()), load_default=list, **about("No arc points to an earlier tier."))
     answers = _many(AnswerSchema, "Answers given in earlier jobs. These pairs are not asked about again.")
-
-
-class Bins(fields.Field[int | list[float]]):
-    """A number of bins, or the values to cut at."""
-
-    def __init__(self) -> None:
-        count = {"type": "integer", "minimum": 2, "maximum": MAX_STATES}
-        cuts = {"type": "array", "items": {"type": "number"}, "minItems": 1, "maxItems": MAX_STATES - 1}
-        super().__init__(metadata={"oneOf": [count, cuts]})
-
-    def _deserialize(self, value: Any, *_: Any, **__: Any) -> Any:
-        if isinstance(value, list | tuple):
-            return fields.List(fields.Float(), validate=Length(1, MAX_STATES - 1)).deserialize(value)
-        return fields.Integer(strict=True, validate=Range(2, MAX_STATES)).deserialize(value)
-
-
-class OptionsSchema(Schema):
-    method = fields.String(load_default="search", validate=OneOf(METHODS))
-    alpha = fields.Float(
-        load_default=0.05, validate=Range(1e-12, 0.5), **about("The level of the independence tests.")
-    )
-    test = fields.String(load_default="g2", validate=OneOf(TESTS))
-    max_depth = fields.Integer(
-        load_default=None,
-        strict=True,
-        validate=Range(0, 100),
-        **about("The most variables that an independence test may condition on."),
-    )
-    seed = fields.Integer(load_default=0, strict=True, validate=Range(0, 2**53))
-    resamples = fields.Integer(
-        load_default=0,
-        strict=True,
-        validate=Range(0, MAX_RESAMPLES),
-        **about("How many times to learn again from a part of the rows, to measure confidence."),
-    )
-    threshold = _probability(0.6, "The least belief that orients an edge which the data leave undirected.")
-    numeric = fields.String(
-        load_default="continuous",
-        validate=OneOf(("continuous", "binned")),
-        **about("Whether numeric columns are used as they are, or cut into three bins by quantile."),
-    )
-    columns = fields.List(_name(), load_default=None, **about("The columns to use. All, by default."))
-    kinds = fields.Dict(
-        _name(),
-        fields.String(validate=OneOf(("categorical", "numeric"))),
-        load_default=None,
-        **about("Overrides how columns were read."),
-    )
-    bins = fields.Dict(_name(), Bins(), load_default=None, **about("Makes numeric columns categorical."))
 
 
 class ConfidenceSchema(Schema):

@@ -1,68 +1,60 @@
 """One learning task: a table, what is known about it, and the options."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from copy import copy
-from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Any
+from dataclasses import replace
+from functools import cached_property, wraps
+from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 
 from orienteer.errors import InputError
 from orienteer.graphs.marks import Mask
-from orienteer.learning.knowledge import Json, Knowledge, knowledge_about, load_answers, load_knowledge
-from orienteer.learning.schemas import OptionsSchema
+from orienteer.learning.answers import Answer, read_answers
+from orienteer.learning.knowledge import Json, Knowledge, knowledge_about, load_knowledge
+from orienteer.options import Options
 from orienteer.statistics.observations import Observations, Scratch, new_scratch, observe
 from orienteer.statistics.scales import on_best_scale
 from orienteer.tables import Table, binned, prepare
 from orienteer.tables.names import listed, require_known
-from orienteer.validation import load
 
-Draft = dict[str, NDArray[Any]]
-"""What the phases so far have found. It holds only arrays, so that a worker can store it for the next."""
+Draft = dict[str, Any]
+Derived = TypeVar("Derived")
 
 MAX_LINKS = 60
 """A variable's possible parents are the bits of one word."""
 
-_OPTIONS = OptionsSchema()
-
-
-@dataclass(frozen=True)
-class Options:
-    """OptionsSchema says what each means."""
-
-    method: str
-    alpha: float
-    test: str
-    max_depth: int | None
-    seed: int
-    resamples: int
-    threshold: float
-    numeric: str
-    columns: list[str] | None
-    kinds: dict[str, str] | None
-    bins: dict[str, int | list[float]] | None
-
 
 def check_request(
-    variables: Sequence[str], knowledge: Json | None, options: Json, answers: Sequence[Json] = ()
+    variables: Sequence[str], knowledge: Json | None, options: Json, answers: Sequence[Answer | Json] = ()
 ) -> None:
     """Raise an InputError if a job on a table with these columns would refuse its knowledge or options."""
-    chosen, known = Options(**load(_OPTIONS, options)), set(variables)
-    for field in ("columns", "kinds", "bins"):
-        for name in getattr(chosen, field) or ():
-            require_known(name, known, field, "column")
+    chosen, known = Options.from_dict(options), set(variables)
+    for field, name in chosen.choices.named():
+        require_known(name, known, field, "column")
     stated = knowledge_about(sorted(known), load_knowledge(knowledge, known))
-    _check_links(stated.with_answers(load_answers(answers, known)))
+    _check_links(stated.with_answers(read_answers(answers)))
 
 
 class Study:
+    """A table, what is known about it and the options, checked and ready to learn from.
+
+    `table` is from `orienteer.tables.read_table` or `from_frame`. `knowledge`, the mapping of `options` and
+    the errors are as in `learn`.
+
+    >>> study = Study(read_table("bakery.csv"), None, {"method": "search"})  # doctest: +SKIP
+    """
+
     def __init__(self, table: Table, knowledge: Json | None, options: Json) -> None:
-        self.options = chosen = Options(**load(_OPTIONS, options))
+        self.options = chosen = Options.from_dict(options)
+        choices = chosen.choices
         loaded = load_knowledge(knowledge, set(table.names))
         stated = {arc[end] for arc in loaded["statements"] + loaded["answers"] for end in ("from", "to")}
-        prepared = prepare(table, chosen.columns, chosen.kinds, chosen.bins, keep=stated)
+        prepared = prepare(
+            table, choices.columns, choices.kinds, choices.bins, keep=stated, missing=choices.missing
+        )
         self.rows, self.names, self.warnings = prepared.rows, prepared.names, list(prepared.warnings)
         if len(self.names) < 2:
             problem = f"Learning needs two usable columns, and the table has {len(self.names)}."
@@ -77,13 +69,12 @@ class Study:
         ]
         self.columns = on_best_scale(self.columns)
         if cut := [
-            column.name for column in self.columns if column.cuts and column.name not in (chosen.bins or ())
+            column.name for column in self.columns if column.cuts and column.name not in (choices.bins or ())
         ]:
             self.warnings.append(f"{listed(cut)}: binned by quantile. `binned` gives the cuts.")
         self.numeric = np.array([column.kind == "numeric" for column in self.columns])
         self.knowledge = _check_links(knowledge_about(self.names, loaded))
-        self.memory: dict[str, Any] = {}
-        """What a phase leaves for a later one in the same process, only to spare it work."""
+        self._scratch: dict[int, Scratch] = {}
 
     @cached_property
     def data(self) -> Observations:
@@ -91,10 +82,9 @@ class Study:
         return observe(self.columns, self.rows, additive=self.options.method == "search")
 
     def scratch(self, thread: int = 0) -> Scratch:
-        key = f"scratch {thread}"
-        if key not in self.memory:
-            self.memory[key] = new_scratch(self.data)
-        return self.memory[key]
+        if thread not in self._scratch:
+            self._scratch[thread] = new_scratch(self.data)
+        return self._scratch[thread]
 
     @cached_property
     def copies(self) -> Mask:
@@ -118,9 +108,25 @@ class Study:
         other.columns = [
             replace(column, values=cells) for column, cells in zip(self.columns, values, strict=True)
         ]
-        other.rows, other.memory = len(values[0]), {}
+        other.rows, other._scratch = len(values[0]), {}
         vars(other).pop("data", None)
         return other
+
+
+def once_per_study(derive: Callable[[Study], Derived]) -> Callable[[Study], Derived]:
+    """Keeps what a function derives from a study for as long as the study lives, to spare later phases work.
+
+    What it gives must not refer to the study, or neither is ever freed.
+    """
+    kept: WeakKeyDictionary[Study, Derived] = WeakKeyDictionary()
+
+    @wraps(derive)
+    def recall(study: Study) -> Derived:
+        if study not in kept:
+            kept[study] = derive(study)
+        return kept[study]
+
+    return recall
 
 
 def _check_links(knowledge: Knowledge) -> Knowledge:

@@ -5,8 +5,8 @@ import pandas as pd
 
 from orienteer.graphs.meek import triple_key
 from orienteer.learning.pipeline import conclude, run_phases
-from orienteer.learning.schemas import METHODS
 from orienteer.learning.study import Study
+from orienteer.options import METHODS
 from orienteer.tables import from_frame
 
 

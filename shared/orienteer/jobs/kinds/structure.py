@@ -1,17 +1,23 @@
 """The job that learns a causal network."""
 
 import math
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
-from marshmallow import Schema, fields, validate
+from marshmallow import fields
 
 from orienteer import learning
+from orienteer.jobs.experts.questioning import AskingSchema
 from orienteer.jobs.kinds.work import Draft, Outcome, Work
 from orienteer.json_types import Json
-from orienteer.learning.schemas import KnowledgeSchema, OptionsSchema
+from orienteer.learning.schemas import KnowledgeSchema
+from orienteer.options import OptionsSchema
 from orienteer.progress import Progress
-from orienteer.validation import about
+from orienteer.tables.names import require_known
 
+PHASES = (*learning.PHASES, "resampling", "questions")
 LEAST_RESAMPLES_A_PART = 10
 MOST_PARTS = 32
 
@@ -19,31 +25,22 @@ _OPTIONS = frozenset(OptionsSchema().fields)
 _latest_study: dict[str, learning.Study] = {}
 
 
-class QuestioningSchema(Schema):
-    max = fields.Integer(load_default=10, validate=validate.Range(0, 1000), **about("Questions in all."))
-    open = fields.Integer(load_default=1, validate=validate.Range(1, 100), **about("Questions open at once."))
-    threshold = fields.Float(validate=validate.Range(0, 1), **about("The job's `threshold` option."))
-    deadline = fields.Float(
-        load_default=None,
-        validate=validate.Range(0, 366 * 86400, min_inclusive=False),
-        **about("Seconds after which an open question counts as answered `unknown`."),
-    )
-
-
-class RequestSchema(OptionsSchema):
+class RequestSchema(OptionsSchema, AskingSchema):
     knowledge = fields.Nested(KnowledgeSchema, load_default=None)
-    questions = fields.Nested(QuestioningSchema, load_default=None)
 
 
 def options_of(request: Json) -> Json:
     """The options of `learn` that a request stands for."""
-    given = request | (request["questions"] or {})
-    return {name: value for name, value in given.items() if name in _OPTIONS}
+    options = {name: value for name, value in request.items() if name in _OPTIONS}
+    asking = request["questions"] or {}
+    return options | {"threshold": asking["threshold"]} if "threshold" in asking else options
 
 
-def check(request: Json, dataset: Json, answers: list[Json] | None = None) -> None:
+def check(request: Json, dataset: Json, answers: Sequence[learning.Answer | Json] = ()) -> None:
     variables = [column["name"] for column in dataset["columns"]]
-    learning.check_request(variables, request["knowledge"], options_of(request), answers or ())
+    learning.check_request(variables, request["knowledge"], options_of(request), answers)
+    if request.get("outcome") is not None:
+        require_known(request["outcome"], request["columns"] or variables, "outcome")
 
 
 def plan(request: Json) -> dict[str, int]:
@@ -55,25 +52,28 @@ def plan(request: Json) -> dict[str, int]:
 
 def run(work: Work, progress: Progress) -> Draft | Outcome:
     study = _study(work)
+
+    def draft_after(phase: str) -> learning.Draft[Any]:
+        return learning.Draft.from_arrays(work.outputs(phase)[0], learning.LEARNERS[study.options.method])
+
     if work.phase in learning.PHASES:
         position = learning.PHASES.index(work.phase)
-        draft = work.outputs(learning.PHASES[position - 1])[0] if position else {}
-        return learning.run_phase(work.phase, study, draft, progress)
+        earlier = draft_after(learning.PHASES[position - 1]) if position else None
+        return learning.run_phase(study, earlier, progress).to_arrays()
 
-    [draft] = work.outputs(learning.PHASES[-1])
+    draft = draft_after(learning.PHASES[-1])
     if work.phase == "resampling":
-        total, parts = work.request["resamples"], len(work.files["resampling"])
+        total, parts = study.options.resamples, len(work.files["resampling"])
         share = range(total * work.part // parts, total * (work.part + 1) // parts)
         return {"resamples": learning.resample(study, draft, share, progress)}
 
     if "resampling" in work.files:
-        draft["resamples"] = np.concatenate([part["resamples"] for part in work.outputs("resampling")])
-    conclusion = learning.conclude(study, draft, work.answers, work.ask, work.open_pairs, progress)
-    questions = [
-        {"variables": list(question.variables), "text": question.text, "reason": question.reason}
-        for question in conclusion.questions
-    ]
-    return Outcome(conclusion.result.to_dict(), questions)
+        resamples = np.concatenate([part["resamples"] for part in work.outputs("resampling")])
+        draft = replace(draft, resamples=resamples)
+    pending = tuple(learning.Question(pair, "", "") for pair in work.open_pairs)
+    asking = learning.Asking(work.ask, open=pending) if work.ask else work.asking
+    conclusion = learning.conclude(study, draft, work.answers, asking, progress)
+    return Outcome(conclusion.result.to_dict(), conclusion.questions)
 
 
 def _study(work: Work) -> learning.Study:

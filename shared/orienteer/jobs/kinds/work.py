@@ -1,9 +1,11 @@
 """What a kind of job is given for one step, and what it gives back."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from orienteer.json_types import Json
+from orienteer.learning import Answer
+from orienteer.learning.questions import NOTHING, Asking, Question
 from orienteer.store import storage
 from orienteer.store.storage import Draft
 from orienteer.tables import Table
@@ -18,10 +20,10 @@ class Work:
     phase: str
     part: int
     files: dict[str, list[str]]
-    answers: list[Json] = field(default_factory=list)
+    answers: Sequence[Answer | Json] = ()
+    asking: Asking = NOTHING
     open_pairs: Sequence[tuple[str, str]] = ()
     ask: int = 0
-    """How many new questions the job has room for."""
 
     @property
     def table(self) -> Table:
@@ -37,5 +39,11 @@ class Outcome:
     """What the last phase returns. That phase runs again after every answer."""
 
     result: Json
-    questions: Sequence[Json] = ()
-    """Each has `variables`, `text` and `reason`."""
+    next_questions: Sequence[Question] = ()
+
+    @property
+    def questions(self) -> list[Json]:
+        return [
+            {"variables": list(question.variables), "text": question.text, "reason": question.reason}
+            for question in self.next_questions
+        ]

@@ -5,7 +5,7 @@ from itertools import combinations
 import numpy as np
 
 from orienteer.compiled import kernel
-from orienteer.graphs.marks import DEFINITIVE, LINE, NONE, TEMPORARY, Graph, Mask, Nodes, pairs
+from orienteer.graphs.marks import DEFINITIVE, LINE, NONE, TEMPORARY, Marks, Mask, Nodes, pairs
 from orienteer.graphs.meek import apply_meek_rules, triple_key
 from orienteer.learning.beliefs import pooled_directions
 from orienteer.learning.paper.subsets import next_subset
@@ -19,7 +19,7 @@ Triple = tuple[int, int, int]
 WITHOUT, WITH = 0, 1
 
 
-def orient_colliders(study: Study, skeleton: Mask, progress: Progress) -> Graph:
+def orient_colliders(study: Study, skeleton: Mask, progress: Progress) -> Marks:
     """The skeleton with its colliders marked and the adapted Meek rules applied."""
     # Line 2. Tiers and bans leave some edges only one direction, which is then as good as certain.
     certain = skeleton & ~study.knowledge.allowed.T
@@ -43,7 +43,7 @@ def orient_colliders(study: Study, skeleton: Mask, progress: Progress) -> Graph:
 
 def mark_colliders(
     skeleton: Mask, certain: Mask, believed: set[tuple[int, int]], separable: dict[Triple, list[bool]]
-) -> Graph:
+) -> Marks:
     """Lines 3 to 17. `separable` says if a triple's ends are separated WITHOUT its middle, and WITH it."""
     candidates = [triple for triple, found in separable.items() if found[WITHOUT]]  # S
     wanted = {(end, y) for x, y, z in candidates for end in (x, z)}

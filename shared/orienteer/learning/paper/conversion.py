@@ -3,11 +3,11 @@
 import numpy as np
 
 from orienteer.graphs.equivalence import extend
-from orienteer.graphs.marks import DEFINITIVE, LINE, NONE, TEMPORARY, Graph, closes_cycle, orient, pairs
+from orienteer.graphs.marks import DEFINITIVE, LINE, NONE, TEMPORARY, Marks, closes_cycle, orient, pairs
 from orienteer.learning.knowledge import Knowledge
 
 
-def convert_to_dag(graph: Graph, knowledge: Knowledge) -> Graph:
+def convert_to_dag(graph: Marks, knowledge: Knowledge) -> Marks:
     """A DAG whose only temporary arcs are those that were given an arbitrary direction.
 
     Errors in the tests can leave a cycle. Arcs are placed firmest first, and one that would close a cycle is

@@ -2,10 +2,8 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
-from orienteer.graphs.marks import LINE, NONE, Mask, pairs
-from orienteer.graphs.meek import propagation
+from orienteer.graphs.equivalence import settles
+from orienteer.graphs.marks import NONE, Mask
 from orienteer.learning.beliefs import pooled_directions, strong
 from orienteer.learning.knowledge import Knowledge
 from orienteer.learning.settling import SettledGraph
@@ -15,7 +13,7 @@ from orienteer.learning.study import Study
 def apply_beliefs(study: Study, dag: Mask, answered: Knowledge) -> SettledGraph:
     """G', then the strong statements, then the answers that `answered` has beyond the study's knowledge."""
     known, threshold = study.knowledge, study.options.threshold
-    answers = answered.claims[len(known.claims) :]
+    answers = [claim for claim in answered.claims if claim.fresh]
     graph = SettledGraph(dag, known.allowed)
     graph.decide_together([(a.cause, a.effect) for a in answers if a.probability == 1], "expert")
     graph.decide_in_turn(strong(pooled_directions(known.claims, {}), threshold), "expert")
@@ -29,12 +27,9 @@ def apply_beliefs(study: Study, dag: Mask, answered: Knowledge) -> SettledGraph:
 
 def by_maximin(graph: SettledGraph) -> Iterator[tuple[tuple[int, int], str]]:
     """The undirected edges, best question first, each with the reason to ask it."""
-    settles = {
-        (a, b): sorted([propagation(graph.marks, a, b), propagation(graph.marks, b, a)])
-        for a, b in pairs(np.triu(graph.marks == LINE))
-    }
-    for edge in sorted(settles, key=lambda edge: (-settles[edge][0], -sum(settles[edge]), edge)):
-        yield edge, undirected_reason(*settles[edge])
+    settled = settles(graph.marks)
+    for edge in sorted(settled, key=lambda edge: (-settled[edge][0], -sum(settled[edge]), edge)):
+        yield edge, undirected_reason(*settled[edge])
 
 
 def undirected_reason(least: int, most: int) -> str:

@@ -1,50 +1,57 @@
-"""The paper's method as phases."""
+"""The paper's method as a Learner."""
 
-from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from orienteer.graphs.marks import LINE, NONE, Graph, pairs
+from orienteer.graphs.marks import LINE, NONE, Marks, Mask, pairs
 from orienteer.learning.finding import Finding, Pair
 from orienteer.learning.knowledge import Knowledge
 from orienteer.learning.paper.colliders import orient_colliders
 from orienteer.learning.paper.conversion import convert_to_dag
-from orienteer.learning.paper.interaction import apply_beliefs, by_maximin
+from orienteer.learning.paper.interaction import apply_beliefs
 from orienteer.learning.paper.reversals import arc_gain, reverse_greedily
 from orienteer.learning.paper.skeleton import learn_skeleton
-from orienteer.learning.study import Draft, Study
+from orienteer.learning.study import Study
 from orienteer.progress import Progress
+from orienteer.statistics.features import Floats
 
 
-def skeleton(study: Study, draft: Draft, progress: Progress) -> Draft:
+@dataclass(frozen=True)
+class State:
+    skeleton: Mask
+    marks: Marks
+    """The skeleton with its colliders, and what follows from them."""
+    dag: Mask
+    support: Floats
+    """For each of the DAG's arcs, what the score would lose without it."""
+
+
+def skeleton(study: Study, progress: Progress) -> State:
     stated = np.zeros_like(study.knowledge.linked)
     for claim in study.knowledge.claims:
         stated[claim.pair] |= claim.existence > 0.5
-    return {"skeleton": learn_skeleton(study, stated | stated.T, study.options.max_depth, progress)}
+    found = learn_skeleton(study, stated | stated.T, study.options.max_depth, progress)
+    return State(found, found * np.uint8(LINE), np.zeros_like(found), np.zeros(found.shape))
 
 
-def orientation(study: Study, draft: Draft, progress: Progress) -> Draft:
-    return {"marks": orient_colliders(study, draft["skeleton"], progress)}
+def orientation(study: Study, state: State, progress: Progress) -> State:
+    return replace(state, marks=orient_colliders(study, state.skeleton, progress))
 
 
-def scoring(study: Study, draft: Draft, progress: Progress) -> Draft:
-    dag = convert_to_dag(draft["marks"], study.knowledge)
+def scoring(study: Study, state: State, progress: Progress) -> State:
+    dag = convert_to_dag(state.marks, study.knowledge)
     reverse_greedily(study, dag, progress)
-    support = np.zeros(dag.shape, np.float32)
+    support = np.zeros(dag.shape)
     for arc in pairs(dag != NONE):
         support[arc] = arc_gain(study.data, study.scratch(), dag, *arc)
-    return {"dag": dag != NONE, "support": support}
+    return replace(state, dag=dag != NONE, support=support)
 
 
-def find(study: Study, draft: Draft, answered: Knowledge, progress: Progress) -> Finding:
-    graph, dag = apply_beliefs(study, draft["dag"], answered), draft["dag"]
-    marks: Graph = draft["marks"]
+def find(study: Study, state: State, answered: Knowledge, progress: Progress) -> Finding:
+    dag, marks = state.dag, state.marks
     overruled: list[tuple[Pair, str]] = [
         (arc, f"It would close a cycle, so it was {'reversed' if dag[arc[::-1]] else 'left out'}.")
         for arc in pairs((marks > LINE) & (marks.T == NONE) & ~dag)
     ]
-    return Finding(graph, dag, draft["support"], overruled_data=overruled)
-
-
-def questions(finding: Finding) -> Iterator[tuple[Pair, str]]:
-    return by_maximin(finding.graph)
+    return Finding(apply_beliefs(study, dag, answered), dag, state.support, overruled_data=overruled)

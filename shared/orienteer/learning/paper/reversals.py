@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from orienteer.compiled import kernel
-from orienteer.graphs.marks import NONE, TEMPORARY, Graph, Nodes, closes_cycle, orient, pairs
+from orienteer.graphs.marks import NONE, TEMPORARY, Marks, Nodes, closes_cycle, orient, pairs
 from orienteer.learning.beliefs import pooled_directions
 from orienteer.learning.study import Study
 from orienteer.progress import Progress
@@ -16,7 +16,7 @@ TOLERANCE = 1e-9
 """A share of the number of rows. Reversals within a class gain nothing but rounding error."""
 
 
-def reverse_greedily(study: Study, dag: Graph, progress: Progress) -> None:
+def reverse_greedily(study: Study, dag: Marks, progress: Progress) -> None:
     """Reverse, in place, the temporary arc that gains most, until none gains."""
     beliefs = pooled_directions(study.knowledge.claims, {})
     support = partial(arc_gain, study.data, study.scratch(), dag)
@@ -41,7 +41,7 @@ def reverse_greedily(study: Study, dag: Graph, progress: Progress) -> None:
 
 
 @kernel
-def arc_gain(data: Observations, scratch: Scratch, dag: Graph, cause: int, effect: int) -> float:
+def arc_gain(data: Observations, scratch: Scratch, dag: Marks, cause: int, effect: int) -> float:
     """The score of `effect` with `cause` among its parents, less that without."""
     parents: Nodes = np.empty(len(dag), np.int64)
     count = 0

@@ -5,7 +5,7 @@ import math
 from collections import defaultdict
 from statistics import fmean
 
-from orienteer.graphs.marks import DEFINITIVE, Graph
+from orienteer.graphs.marks import DEFINITIVE, Marks
 from orienteer.graphs.result import ExpertRecord
 from orienteer.learning.beliefs import log_odds
 from orienteer.learning.knowledge import Claim, Knowledge
@@ -19,7 +19,7 @@ ROUNDS = 20
 
 
 def weigh_experts(
-    knowledge: Knowledge, by_data: Graph, link_odds: Floats
+    knowledge: Knowledge, by_data: Marks, link_odds: Floats
 ) -> tuple[dict[str | None, float], list[ExpertRecord]]:
     """Each expert's trust, and a line about them for the result.
 

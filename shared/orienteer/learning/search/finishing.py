@@ -14,27 +14,26 @@ from orienteer.learning.search.climbing import arc_gains, scorer_for
 from orienteer.learning.search.experts import weigh_experts
 from orienteer.learning.search.families import family_score
 from orienteer.learning.search.priors import sparseness
+from orienteer.learning.search.state import State
 from orienteer.learning.settling import SettledGraph
-from orienteer.learning.study import Draft, Study
+from orienteer.learning.study import Study
 from orienteer.progress import Progress
 from orienteer.statistics.features import Floats
 
 
-def finish(study: Study, draft: Draft, knowledge: Knowledge, progress: Progress) -> Finding:
-    in_order, temperature = draft["positions"][:, None] < draft["positions"], float(draft["temperature"])
-    best, score = (
-        (draft["parents"].T | knowledge.linked) & in_order,
-        partial(family_score, scorer_for(study, 0, temperature)),
-    )
-    dag = least_error_dag(best, draft["chances"], knowledge, score)
+def finish(study: Study, state: State, knowledge: Knowledge, progress: Progress) -> Finding:
+    temperature = state.temperature
+    best = (state.dag | knowledge.linked) & (state.positions[:, None] < state.positions)
+    score = partial(family_score, scorer_for(study, 0, temperature))
+    dag = least_error_dag(best, state.chances, knowledge, score)
     graph = SettledGraph(dag, knowledge.allowed)
     graph.decide_in_turn(clear_directions(study, dag, graph.marks == LINE, temperature), "data")
-    gains = arc_gains(study, dag.T, dag.T | knowledge.claimed, temperature, progress)
-    trust, experts = weigh_experts(knowledge, graph.marks, gains + sparseness(dag.T, knowledge, temperature))
+    gains = arc_gains(study, dag, dag | knowledge.claimed, temperature, progress)
+    trust, experts = weigh_experts(knowledge, graph.marks, gains + sparseness(dag, knowledge, temperature))
     beliefs = pooled_directions(knowledge.claims, trust)
-    chances = _apply_beliefs(graph, beliefs, draft["chances"], study.options.threshold)
-    graph.credit([arc for arc in beliefs if dag[arc] and gains.T[arc] < 0], "expert")
-    return Finding(graph, dag, gains.T * temperature, chances, experts)
+    chances = _apply_beliefs(graph, beliefs, state.chances, study.options.threshold)
+    graph.credit([arc for arc in beliefs if dag[arc] and gains[arc] < 0], "expert")
+    return Finding(graph, dag, gains * temperature, chances, experts)
 
 
 def _apply_beliefs(graph: SettledGraph, beliefs: Beliefs, sampled: Floats, threshold: float) -> Floats:

@@ -42,7 +42,7 @@ class Walker(NamedTuple):
     """Whether each variable may have a better place now."""
     ranked: Nodes
     lists: Lists
-    hopeless: float
+    prune_nats: float
     """A variable is moved no further once it has lost this many nats. The families out there cost most."""
 
 
@@ -177,7 +177,7 @@ def _move(
             merit = total + _noise(walker.random, temperature)
             if merit > best:
                 gap, gain, best = place, total, merit
-            if total < -walker.hopeless:
+            if total < -walker.prune_nats:
                 break
 
     low = numbers[links[ranked[gap - 1], OTHER], POSITION] if gap else 0.0

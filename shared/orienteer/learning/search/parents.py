@@ -110,10 +110,9 @@ def _unpack(candidates: Candidates, child: int, chosen: np.uint64, into: Nodes) 
 
 
 @kernel
-def parents_mask(candidates: Candidates, chosen: Words) -> Mask:
-    """`mask[child, parent]`."""
+def dag_of(candidates: Candidates, chosen: Words) -> Mask:
     mask, parents = np.zeros((len(chosen), len(chosen)), np.bool_), np.empty(MAX_PARENTS, np.int64)
     for child in range(len(chosen)):
         for parent in parents[: _unpack(candidates, child, chosen[child], parents)]:
-            mask[child, parent] = True
+            mask[parent, child] = True
     return mask

@@ -1,109 +1,109 @@
-"""The search as phases. In the draft, rows are children in `parents`, and causes in `chances`."""
+"""The search as a Learner."""
 
-from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from orienteer.graphs.equivalence import extend
-from orienteer.graphs.marks import DEFINITIVE, NONE, pairs
+from orienteer.graphs.marks import DEFINITIVE, NONE, Mask, pairs
 from orienteer.learning.beliefs import pooled_directions, strong
-from orienteer.learning.finding import Finding, Pair
+from orienteer.learning.finding import Finding
 from orienteer.learning.knowledge import Knowledge
 from orienteer.learning.search.candidates import candidates_among, strongest
 from orienteer.learning.search.climbing import Climb, arc_gains
 from orienteer.learning.search.effort import effort_for
 from orienteer.learning.search.finishing import finish
 from orienteer.learning.search.priors import arc_weights, sparseness
-from orienteer.learning.search.questions import by_expected_gain
 from orienteer.learning.search.rounds import improve
+from orienteer.learning.search.state import State
 from orienteer.learning.settling import SettledGraph
-from orienteer.learning.study import Draft, Study
+from orienteer.learning.study import Draft, Study, once_per_study
 from orienteer.progress import Progress, portion
 from orienteer.statistics.features import Floats
+
+__all__ = ["State", "find", "orientation", "rough_parents", "rough_search", "scoring", "skeleton"]
 
 PILOT_ROWS = 100_000
 """A longer table is searched on this many of its rows first, and then the outcome is refined on all."""
 
 
-def skeleton(study: Study, draft: Draft, progress: Progress) -> Draft:
+def skeleton(study: Study, progress: Progress) -> State:
     """Measure how strongly each pair is associated, to find the pairs that may be linked."""
     possible = study.possible(study.knowledge)
-    gains = arc_gains(study, np.zeros_like(possible), np.triu(possible | possible.T), 1.0, progress)
-    return {"association": np.maximum(gains, gains.T)}
+    empty = np.zeros_like(possible)
+    gains = arc_gains(study, empty, np.tril(possible | possible.T), 1.0, progress)
+    positions = np.random.default_rng(study.options.seed).random(len(study.names))
+    return State(np.maximum(gains, gains.T), positions, empty, np.zeros(empty.shape))
 
 
-def orientation(study: Study, draft: Draft, progress: Progress) -> Draft:
+def orientation(study: Study, state: State, progress: Progress) -> State:
     """Climb from a random order to a first DAG among those pairs."""
-    knowledge, positions = study.knowledge, np.random.default_rng(study.options.seed).random(len(study.names))
-    climb = Climb(_pilot(study), knowledge, draft["association"], positions)
-    associated = strongest(draft["association"], effort_for(study).associated)
-    among = candidates_among(study.possible(knowledge).T, knowledge.linked, draft["association"], associated)
+    knowledge = study.knowledge
+    climb = Climb(_pilot(study) or study, knowledge, state.association, state.positions)
+    associated = strongest(state.association, effort_for(study).associated)
+    among = candidates_among(study.possible(knowledge), knowledge.linked, state.association, associated)
     climb.walk(among, arc_weights(sparseness(None, knowledge), knowledge, {}), 0, 0, progress)
-    return {"positions": climb.positions, "parents": climb.parents}
+    return replace(state, positions=climb.positions, dag=climb.dag)
 
 
-def scoring(study: Study, draft: Draft, progress: Progress) -> Draft:
+def scoring(study: Study, state: State, progress: Progress) -> State:
     """Add, remove and reverse arcs, with candidates found afresh given the parents so far."""
     pilot, shakes = _pilot(study), effort_for(study).shakes
-    if pilot is study:
-        return improve(study, draft, study.knowledge, shakes, progress)
-    draft = draft | improve(pilot, draft, study.knowledge, shakes, portion(progress, 0, 0.2))
-    return improve(study, draft, study.knowledge, (0.0, 0.2), portion(progress, 0.2, 1))
+    if pilot is None:
+        return improve(study, state, study.knowledge, shakes, progress)
+    state = improve(pilot, state, study.knowledge, shakes, portion(progress, 0, 0.2))
+    return improve(study, state, study.knowledge, (0.0, 0.2), portion(progress, 0.2, 1))
+
+
+def rough_search(study: Study, earlier: State | None, progress: Progress) -> State:
+    """A quick search, from scratch or from an earlier one on similar data."""
+    state = skeleton(study, portion(progress, 0, 0.2))
+    if earlier is None:
+        state = orientation(study, state, portion(progress, 0.2, 0.5))
+    else:
+        state = replace(earlier, association=state.association)
+    return improve(study, state, study.knowledge, (0.5,), portion(progress, 0.5, 1))
 
 
 def rough_parents(study: Study, earlier: Draft, progress: Progress) -> Draft:
-    """A quick search, from scratch or from an earlier one on similar data."""
-    draft = earlier | skeleton(study, {}, portion(progress, 0, 0.2))
-    if not earlier:
-        draft |= orientation(study, draft, portion(progress, 0.2, 0.5))
-    return improve(study, draft, study.knowledge, (0.5,), portion(progress, 0.5, 1))
+    """`rough_search`, with a row of `parents` for each child."""
+    state = rough_search(study, earlier.get("state"), progress)
+    return {"state": state, "parents": state.dag.T}
 
 
-def find(study: Study, draft: Draft, answered: Knowledge, progress: Progress) -> Finding:
-    if len(answered.claims) > len(study.knowledge.claims):
-        draft = _with_answers(study, draft, answered, progress)
-    return finish(study, draft, answered, progress)
+def find(study: Study, state: State, answered: Knowledge, progress: Progress) -> Finding:
+    if (news := answered.news_since(study.knowledge)).any():
+        state = _with_answers(study, state, answered, news, progress)
+    return finish(study, state, answered, progress)
 
 
-def questions(finding: Finding) -> Iterator[tuple[Pair, str]]:
-    assert finding.chances is not None
-    return by_expected_gain(finding.graph.marks, finding.chances)
-
-
-def _pilot(study: Study) -> Study:
+@once_per_study
+def _pilot(study: Study) -> Study | None:
     if study.rows <= 1.5 * PILOT_ROWS:
-        return study
-    if "pilot" not in study.memory:
-        rows = np.sort(
-            np.random.default_rng(study.options.seed).choice(study.rows, PILOT_ROWS, replace=False)
-        )
-        study.memory["pilot"] = study.with_values([column.values[rows] for column in study.columns])
-    return study.memory["pilot"]
+        return None
+    rows = np.sort(np.random.default_rng(study.options.seed).choice(study.rows, PILOT_ROWS, replace=False))
+    return study.with_values([column.values[rows] for column in study.columns])
 
 
-def _with_answers(study: Study, draft: Draft, answered: Knowledge, progress: Progress) -> Draft:
+def _with_answers(study: Study, state: State, answered: Knowledge, news: Mask, progress: Progress) -> State:
     """Search again. Chances far from any change are kept, so that sampling noise moves no edge there."""
-    start = draft | {"positions": _order_given(study, draft, answered)}
+    start = replace(state, positions=_order_given(study, state, answered))
     again = improve(study, start, answered, (1.5,), progress)
-    changed = again["parents"] != draft["parents"]
-    for claim in answered.claims[len(study.knowledge.claims) :]:
-        changed[claim.pair] = True
+    changed = (again.dag != state.dag) | news
     near = changed.any(0) | changed.any(1)
-    return again | {"chances": np.where(near[:, None] | near, again["chances"], draft["chances"])}
+    return replace(again, chances=np.where(near[:, None] | near, again.chances, state.chances))
 
 
-def _order_given(study: Study, draft: Draft, answered: Knowledge) -> Floats:
-    """The order of a DAG that is equivalent to the draft's and follows the claims, as near to the old one as
-    may be.
+def _order_given(study: Study, state: State, answered: Knowledge) -> Floats:
+    """The order of an equivalent DAG that follows the claims, as near to the old order as may be.
 
     Turning one undirected edge can turn a whole tree of them, which moves of single variables seldom manage.
     """
     from networkx import DiGraph, lexicographical_topological_sort  # slow to import
 
-    old, dag = draft["positions"], draft["parents"].T.copy()
-    graph = SettledGraph(dag, study.knowledge.allowed)
+    graph = SettledGraph(state.dag, study.knowledge.allowed)
     graph.decide_in_turn(strong(pooled_directions(answered.claims, {}), 0.5), "expert")
-    graph.decide_in_turn(pairs(dag), "data")
+    graph.decide_in_turn(pairs(state.dag), "data")
     extend(graph.marks, DEFINITIVE)
-    order = lexicographical_topological_sort(DiGraph(graph.marks != NONE), old.__getitem__)
-    return np.argsort(list(order)) / len(old)
+    order = lexicographical_topological_sort(DiGraph(graph.marks != NONE), state.positions.__getitem__)
+    return np.argsort(list(order)) / len(state.positions)

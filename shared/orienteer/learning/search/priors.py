@@ -11,18 +11,18 @@ from orienteer.learning.knowledge import Knowledge
 from orienteer.statistics.features import Floats
 
 
-def sparseness(parents: Mask | None, knowledge: Knowledge, temperature: float = 1.0) -> Floats:
-    """The log odds of an arc that nobody claims, fitted to a DAG if there is one yet. Rows are children."""
+def sparseness(dag: Mask | None, knowledge: Knowledge, temperature: float = 1.0) -> Floats:
+    """The log odds of an arc that nobody claims, fitted to a DAG if there is one yet."""
     size, floor = len(knowledge.names), max(len(knowledge.names), 4)
     share = 1 / floor
-    if parents is not None:  # the share of arcs that are present, drawn towards one for each variable
-        share = ((parents & ~knowledge.linked).sum() + floor / 4) / (1.25 * floor * (size - 1))
+    if dag is not None:  # the share of arcs that are present, drawn towards one for each variable
+        share = ((dag & ~knowledge.linked).sum() + floor / 4) / (1.25 * floor * (size - 1))
     # A high temperature also melts the score's own penalty for an arc.
     return np.full((size, size), math.log(share / temperature))
 
 
 def arc_weights(unclaimed: Floats, knowledge: Knowledge, trust: Trust) -> Floats:
-    """The log odds of each arc against no link. Rows are children."""
+    """The log odds of each arc against no link."""
     weights, directions = unclaimed.copy(), pooled_directions(knowledge.claims, trust)
     shifts: dict[tuple[int, int], float] = defaultdict(float)
     for claim in knowledge.claims:
@@ -36,7 +36,7 @@ def arc_weights(unclaimed: Floats, knowledge: Knowledge, trust: Trust) -> Floats
     for (a, b), shift in shifts.items():
         link = 0.0 if knowledge.linked[a, b] else _link_odds(unclaimed, a, b) + shift
         forwards = directions.get((a, b), 0.0) - directions.get((b, a), 0.0)
-        weights[b, a], weights[a, b] = link - _softplus(-forwards), link - _softplus(forwards)
+        weights[a, b], weights[b, a] = link - _softplus(-forwards), link - _softplus(forwards)
     return weights
 
 

@@ -1,6 +1,4 @@
-"""Rounds of search, each with candidates and priors fitted afresh to the DAG so far. Rows are children."""
-
-import numpy as np
+"""Rounds of search, each with candidates and priors fitted afresh to the DAG so far."""
 
 from orienteer.graphs.marks import Mask
 from orienteer.learning.beliefs import Trust
@@ -10,8 +8,9 @@ from orienteer.learning.search.climbing import Climb, arc_gains
 from orienteer.learning.search.effort import effort_for
 from orienteer.learning.search.experts import weigh_experts
 from orienteer.learning.search.priors import arc_weights, sparseness
+from orienteer.learning.search.state import State
 from orienteer.learning.settling import SettledGraph
-from orienteer.learning.study import Draft, Study
+from orienteer.learning.study import Study
 from orienteer.progress import Progress, portion
 from orienteer.statistics.features import Floats
 from orienteer.statistics.misfit import temperature_for
@@ -22,40 +21,35 @@ SAMPLES = 10
 
 
 def improve(
-    study: Study, draft: Draft, knowledge: Knowledge, shakes: tuple[float, ...], progress: Progress
-) -> Draft:
-    """Run a round for each of `shakes`. Gives the order, its parents, and each arc's chance by cause."""
-    association, parents, effort = draft["association"], draft["parents"], effort_for(study)
-    among = possible = study.possible(knowledge).T
+    study: Study, state: State, knowledge: Knowledge, shakes: tuple[float, ...], progress: Progress
+) -> State:
+    """Run a round for each of `shakes`."""
+    association, dag, effort = state.association, state.dag, effort_for(study)
+    among = possible = study.possible(knowledge)
     associated = strongest(association, effort.associated)
-    climb = Climb(study, knowledge, association, draft["positions"])
-    climb.temperature = float(draft.get("temperature", 1))
+    climb = Climb(study, knowledge, association, state.positions)
+    climb.temperature = state.temperature
     for step in range(len(shakes) + EXTRA_ROUNDS):
         watch, planned = portion(progress, 1 - 0.5**step, 1 - 0.5 ** (step + 1)), step < len(shakes)
         if step == 1 and planned:  # the first DAG is too rough to judge the fit by
-            climb.temperature = temperature_for(study.data, parents)
-        gains = arc_gains(study, parents, possible, climb.temperature, portion(watch, 0, 0.1))
-        unclaimed = sparseness(parents, knowledge, climb.temperature)
-        weights = arc_weights(unclaimed, knowledge, _trust(knowledge, parents, gains + unclaimed))
-        overlooked = (gains + weights > 0) & ~among & (climb.positions < climb.positions[:, None])
+            climb.temperature = temperature_for(study.data, dag.T)
+        gains = arc_gains(study, dag, possible, climb.temperature, portion(watch, 0, 0.1))
+        unclaimed = sparseness(dag, knowledge, climb.temperature)
+        weights = arc_weights(unclaimed, knowledge, _trust(knowledge, dag, gains + unclaimed))
+        overlooked = (gains + weights > 0) & ~among & (climb.positions[:, None] < climb.positions)
         if not planned and not overlooked.any():
             break
-        wanted = associated | promising(parents, gains, study.numeric, effort.promising)
-        among = candidates_among(possible, (parents & possible) | knowledge.claimed, association, wanted)
-        count = round(max(len(parents), 25) * shakes[step]) if planned else 0
+        wanted = associated | promising(dag, gains, study.numeric, effort.promising)
+        among = candidates_among(possible, (dag & possible) | knowledge.claimed, association, wanted)
+        count = round(max(len(dag), 25) * shakes[step]) if planned else 0
         samples = SAMPLES if step >= len(shakes) - 1 else 0
         chances = climb.walk(among, weights, count, samples, portion(watch, 0.1, 1))
-        parents = climb.parents
-    return {
-        "positions": climb.positions,
-        "parents": parents,
-        "chances": chances.T.copy(),
-        "temperature": np.array(climb.temperature),
-    }
+        dag = climb.dag
+    return State(association, climb.positions, dag, chances, climb.temperature)
 
 
-def _trust(knowledge: Knowledge, parents: Mask, link_odds: Floats) -> Trust:
+def _trust(knowledge: Knowledge, dag: Mask, link_odds: Floats) -> Trust:
     if not knowledge.claims:
         return {}
-    by_data = SettledGraph(parents.T & knowledge.allowed, knowledge.allowed)
+    by_data = SettledGraph(dag & knowledge.allowed, knowledge.allowed)
     return weigh_experts(knowledge, by_data.marks, link_odds)[0]

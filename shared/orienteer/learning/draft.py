@@ -1,0 +1,46 @@
+"""What the phases so far have found, and its stored form."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from typing import Any, Generic
+
+import numpy as np
+from numpy.typing import NDArray
+
+from orienteer.learning.learner import Found, Learner
+
+Arrays = Mapping[str, NDArray[Any]]
+
+FORMAT = 2
+"""Raise it whenever a stored array changes its meaning. The first release stored no such number."""
+
+
+class StaleDraft(Exception):
+    """A stored draft is of another release. The job must run its phases again."""
+
+
+@dataclass(frozen=True)
+class Draft(Generic[Found]):
+    state: Found
+    """The learner's own."""
+    cells: NDArray[np.float64]
+    """The values that were drawn for the missing cells, column by column."""
+    seconds: tuple[float, ...]
+    """How long each phase so far took."""
+    resamples: NDArray[np.uint8] | None = None
+    """What `resample` gave."""
+
+    def to_arrays(self) -> dict[str, NDArray[Any]]:
+        """All but the resamples, which are stored in parts."""
+        own = {f"state.{name}": value for name, value in vars(self.state).items()}
+        shared = {"format": FORMAT, "cells": self.cells, "seconds": self.seconds}
+        return {name: np.asarray(value) for name, value in (own | shared).items()}
+
+    @staticmethod
+    def from_arrays(arrays: Arrays, learner: Learner[Any]) -> "Draft[Any]":
+        names = [part.name for part in fields(learner.State)]
+        if arrays.get("format") != FORMAT or any(f"state.{name}" not in arrays for name in names):
+            raise StaleDraft("The job's earlier phases were run by another release.")
+        stored = {name: arrays[f"state.{name}"] for name in names}
+        state = learner.State(**{name: part if part.ndim else part.item() for name, part in stored.items()})
+        return Draft(state, arrays["cells"], tuple(arrays["seconds"].tolist()))

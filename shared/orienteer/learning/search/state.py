@@ -1,0 +1,21 @@
+"""What the search knows so far."""
+
+from dataclasses import dataclass
+
+from orienteer.graphs.marks import Mask
+from orienteer.statistics.features import Floats
+
+
+@dataclass(frozen=True)
+class State:
+    """Here, as in every matrix outside the kernels, `[a, b]` is about the arc from a to b."""
+
+    association: Floats
+    """What each variable alone tells of each other, in nats. Symmetric."""
+    positions: Floats
+    """The order of the variables, as numbers between 0 and 1."""
+    dag: Mask
+    """The best DAG in that order."""
+    chances: Floats
+    """Each arc's probability in the orders sampled around it."""
+    temperature: float = 1.0
