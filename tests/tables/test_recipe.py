@@ -146,6 +146,9 @@ def test_one_hot_groups_become_one_variable_each(seed, drop_first, named):
         frame.columns = [f"V{at}" for at in range(frame.shape[1])]
     groups = [column for column in planned(frame).table.columns if column.members]
     groups.sort(key=lambda column: -len(column.states))
+    if drop_first and not named:  # nothing then shows that they were one column
+        assert not groups
+        return
     assert [len(column.members) for column in groups] == [5 - drop_first, 4 - drop_first]
     for column, name in zip(groups, raw, strict=True):
         assert pd.crosstab(column.values, raw[name]).gt(0).sum().eq(1).all()

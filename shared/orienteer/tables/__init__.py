@@ -1,36 +1,53 @@
-"""A user's file or DataFrame as typed, encoded columns, and the recipe that makes variables of them."""
+"""A user's file or DataFrame as typed, encoded columns, and the recipe that makes variables of them.
 
-from orienteer.tables.binning import binned
-from orienteer.tables.choices import Choices, ChoicesSchema
-from orienteer.tables.description import describe
-from orienteer.tables.planning import Plan, plan
-from orienteer.tables.preparation import prepare
-from orienteer.tables.reading.files import read_table
-from orienteer.tables.reading.frames import Tabular, as_table, from_frame
-from orienteer.tables.reading.knowledge_files import read_knowledge
-from orienteer.tables.recipe import Derivation, Recipe, Variable
-from orienteer.tables.storage import load_table, save_table
-from orienteer.tables.table import MISSING, Column, Table
+Names load on first use, so that the options can be declared without waiting for pandas.
+"""
 
-__all__ = [
-    "MISSING",
-    "Choices",
-    "ChoicesSchema",
-    "Column",
-    "Derivation",
-    "Plan",
-    "Recipe",
-    "Table",
-    "Tabular",
-    "Variable",
-    "as_table",
-    "binned",
-    "describe",
-    "from_frame",
-    "load_table",
-    "plan",
-    "prepare",
-    "read_knowledge",
-    "read_table",
-    "save_table",
-]
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from orienteer.tables.binning import binned as binned
+    from orienteer.tables.choices import Choices as Choices
+    from orienteer.tables.choices import ChoicesSchema as ChoicesSchema
+    from orienteer.tables.description import describe as describe
+    from orienteer.tables.planning import Plan as Plan
+    from orienteer.tables.planning import plan as plan
+    from orienteer.tables.preparation import prepare as prepare
+    from orienteer.tables.reading.files import read_table as read_table
+    from orienteer.tables.reading.frames import Tabular as Tabular
+    from orienteer.tables.reading.frames import as_table as as_table
+    from orienteer.tables.reading.frames import from_frame as from_frame
+    from orienteer.tables.reading.knowledge_files import read_knowledge as read_knowledge
+    from orienteer.tables.recipe import Derivation as Derivation
+    from orienteer.tables.recipe import Recipe as Recipe
+    from orienteer.tables.recipe import Variable as Variable
+    from orienteer.tables.storage import load_table as load_table
+    from orienteer.tables.storage import save_table as save_table
+    from orienteer.tables.table import MISSING as MISSING
+    from orienteer.tables.table import Column as Column
+    from orienteer.tables.table import Table as Table
+
+_MODULES = {
+    "binning": ("binned",),
+    "choices": ("Choices", "ChoicesSchema"),
+    "description": ("describe",),
+    "planning": ("Plan", "plan"),
+    "preparation": ("prepare",),
+    "reading.files": ("read_table",),
+    "reading.frames": ("Tabular", "as_table", "from_frame"),
+    "reading.knowledge_files": ("read_knowledge",),
+    "recipe": ("Derivation", "Recipe", "Variable"),
+    "storage": ("load_table", "save_table"),
+    "table": ("MISSING", "Column", "Table"),
+}
+_MODULE_OF = {name: module for module, names in _MODULES.items() for name in names}
+
+if not TYPE_CHECKING:
+    __all__ = sorted(_MODULE_OF)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULE_OF:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_MODULE_OF[name]}"), name)

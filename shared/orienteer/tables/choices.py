@@ -9,8 +9,9 @@ from marshmallow import Schema, ValidationError, fields
 from marshmallow.validate import Length, OneOf, Range
 
 from orienteer.tables.limits import MAX_MISSING_CODES, MAX_NAME_LENGTH, MAX_STATES
-from orienteer.tables.missing import Missing
 from orienteer.validation import about
+
+Missing = Sequence[str | float] | Mapping[str, Sequence[str | float]]
 
 
 def column_name(**options: Any) -> fields.String:

@@ -1,7 +1,7 @@
 """Finds columns that hold the same information: relabelled states, or numbers in other units."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -14,14 +14,23 @@ _SPANS = (48, 4096, None)
 
 def with_copies_marked(table: Table) -> Table:
     fixed = {column.name for column in table.columns if column.fixed_kind}
-    copies = {copy: first for copy, first in find_copies(table.columns).items() if copy not in fixed}
+    return marked_as_copies(
+        table, {c: first for c, first in find_copies(table.columns).items() if c not in fixed}
+    )
+
+
+def marked_as_copies(table: Table, copies: Mapping[str, str]) -> Table:
+    """`copies` gives the original of each. A copy of a copy is one of the original."""
     warnings = [f"Column {copy!r} is a copy of {first!r}." for copy, first in sorted(copies.items())]
-    columns = [replace(c, copy_of=copies[c.name]) if c.name in copies else c for c in table.columns]
+    columns = [
+        replace(column, copy_of=first) if (first := copies.get(column.copy_of or column.name)) else column
+        for column in table.columns
+    ]
     return replace(table, columns=tuple(columns), warnings=(*table.warnings, *warnings))
 
 
 def find_copies(columns: Iterable[Column]) -> dict[str, str]:
-    """For each copy, the name of the first column that it repeats."""
+    """For each copy, the name of the column that it repeats: the first of those with the fewest digits."""
     groups = [[column for column in columns if len(column.states) != 1]]
     for span in _SPANS:
         alike = defaultdict(list)
@@ -29,7 +38,17 @@ def find_copies(columns: Iterable[Column]) -> dict[str, str]:
             for column in group:
                 alike[number, len(column.states), _pattern(column, span)].append(column)
         groups = [group for group in alike.values() if len(group) > 1]
+    groups = [sorted(group, key=_digits) for group in groups]
     return {copy.name: first.name for first, *copies in groups for copy in copies}
+
+
+def _digits(column: Column) -> int:
+    """A logarithm or a square has more digits than the number that it was computed from."""
+    if column.kind != "numeric":
+        return 0
+    distinct = np.unique(column.values[~np.isnan(column.values)])
+    spelt = [f"{abs(value):.5e}"[:7].rstrip("0") for value in distinct[:: len(distinct) // 100 + 1]]
+    return max(map(len, spelt), default=0)
 
 
 def _pattern(column: Column, span: int | None) -> bytes:

@@ -1,7 +1,7 @@
 """Turns a one-hot group, such as plan_a, plan_b and plan_c, back into one variable.
 
-The values decide: no row has two members set. Names only say which columns to try together first, and what
-to call the variable.
+The values decide: no row has two members set. Names say what to call the variable, and which columns belong
+together where one of the group was dropped.
 """
 
 import re
@@ -89,7 +89,7 @@ def _groups(flags: list[Column], namesakes: Counter[str]) -> Iterator[tuple[list
                 free -= set(group)
                 yield [flags[at] for at in group], complete
     for group in sets.unnamed_groups(free):
-        yield [flags[at] for at in sorted(group)], sets.cover(group)
+        yield [flags[at] for at in sorted(group)], True
 
 
 def _stems(name: str) -> list[str]:
@@ -129,18 +129,13 @@ class _Sets:
         return float(sizes.sum() ** 2 - sizes @ sizes) / (2 * self.rows)
 
     def unnamed_groups(self, free: set[int]) -> Iterator[list[int]]:
-        """Three or more flags that cover the rows, and then those that exclude each other and no other."""
+        """Three or more flags of which every row has one. Flags that only exclude others stay apart."""
         apart = self._apart(np.array(sorted(free), np.intp))
-        seeds = sorted((at for at in apart if len(apart[at]) >= 2), key=lambda at: -self.sizes[at])
-        for complete in (True, False):
-            for seed in seeds:
-                if seed not in free:
-                    continue
-                others = apart[seed] & free
-                found = (self._completed if complete else self._clique)(seed, others, apart)
-                if 3 <= len(found) < MAX_STATES and self.overlap(found) >= _TELLING_OVERLAP:
-                    free -= set(found)
-                    yield found
+        for seed in sorted((at for at in apart if len(apart[at]) >= 2), key=lambda at: -self.sizes[at]):
+            found = self._completed(seed, apart[seed] & free, apart) if seed in free else []
+            if 3 <= len(found) < MAX_STATES and self.overlap(found) >= _TELLING_OVERLAP:
+                free -= set(found)
+                yield found
 
     def _apart(self, flags: NDArray[np.intp]) -> dict[int, set[int]]:
         """For each flag, those that are never set with it. The first rows rule out most."""
@@ -174,13 +169,3 @@ class _Sets:
             holders = [at for at in sorted(possible) if self.flags[at].values[open_rows[0]] == 1]
             trials += [([*group, at], possible & apart[at]) for at in holders]
         return []
-
-    def _clique(self, seed: int, others: set[int], apart: dict[int, set[int]]) -> list[int]:
-        """The flags that `seed` excludes beyond chance, if they all exclude each other too."""
-        group = [seed, *(at for at in sorted(others) if self.overlap([seed, at]) >= _TELLING_OVERLAP / 2)]
-        if len(group) < 3 or not self.exclusive(group):
-            return []
-        for at in sorted(others - set(group), key=lambda at: -self.sizes[at]):
-            telling = self.sizes[at] * self.sizes[group].sum() / self.rows >= _TELLING_OVERLAP
-            group += [at] * bool(telling and apart[at].issuperset(group))
-        return group

@@ -9,12 +9,11 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
+from orienteer.tables.choices import Missing
 from orienteer.tables.names import listed, tidy
 from orienteer.tables.numerals import number_text, parse_number
 from orienteer.tables.reading.kinds import from_labels, from_numbers
 from orienteer.tables.table import MISSING, Column
-
-Missing = Sequence[str | float] | Mapping[str, Sequence[str | float]]
 
 _NINES = re.compile(r"-9+(\.9+)?|99+(\.9+)?")
 _SIBLING = re.compile(r"-?(9+[678]|88+|77+)|-[78]")

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from orienteer.tables.choices import Choices
 from orienteer.tables.copies import with_copies_marked
+from orienteer.tables.derived.recognition import recognise
 from orienteer.tables.indicators import with_groups_merged
 from orienteer.tables.preparation import corrected, usable
 from orienteer.tables.recipe import Recipe
@@ -22,7 +23,8 @@ def plan(table: Table, choices: Choices, keep: Collection[str] = ()) -> Plan:
     """The recipe for a table, and the columns that it makes. Those in `keep` stay even if unusable."""
     chosen = usable(corrected(table, _with_groups_spelt_out(table, choices)), keep)
     prepared = with_copies_marked(with_groups_merged(chosen, table.names))
-    return Plan(Recipe.of(prepared), prepared)
+    prepared, derived = recognise(prepared, table.names)
+    return Plan(replace(Recipe.of(prepared), derived=derived), prepared)
 
 
 def _with_groups_spelt_out(table: Table, choices: Choices) -> Choices:

@@ -7,10 +7,10 @@ import numpy as np
 
 from orienteer.errors import InputError
 from orienteer.tables.binning import binned, numbers_of
-from orienteer.tables.choices import Choices
+from orienteer.tables.choices import Choices, Missing
 from orienteer.tables.copies import with_copies_marked
 from orienteer.tables.limits import MAX_STATES
-from orienteer.tables.missing import Missing, without_missing
+from orienteer.tables.missing import without_missing
 from orienteer.tables.names import listed, require_known
 from orienteer.tables.numerals import is_number
 from orienteer.tables.reading.kinds import as_states

@@ -33,7 +33,7 @@ class Column:
     cuts: tuple[float, ...] = ()
     """The inner edges of the bins, where a numeric column was binned."""
     copy_of: str | None = None
-    """The first column by name that holds the same information, if that is another one."""
+    """Another column that holds the same information, and is itself no copy."""
     notes: tuple[str, ...] = ()
     """What reading changed or assumed, as warnings for the user."""
     ordered: bool = False

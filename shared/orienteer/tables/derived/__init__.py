@@ -1,0 +1,1 @@
+"""Recognises, from their values alone, the columns that were computed from others."""

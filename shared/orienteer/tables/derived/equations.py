@@ -1,0 +1,114 @@
+"""Finds small sets of columns that a linear equation ties together, but for a few wild or missing cells.
+
+On logarithms the same search finds products, ratios and powers. One matrix inverse shows which columns the
+others predict almost exactly, and only those are looked at further.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from orienteer.tables.derived.samples import Floats, middles
+
+TRIAL_ROWS = 1000
+_BLOCK = 200
+"""A wider table is searched in overlapping blocks of neighbouring columns, so the cost is linear in width."""
+_MOST_INPUTS = 60
+_RIDGE = 1e-9
+
+
+def equations(cells: Floats) -> Iterator[tuple[list[int], Floats]]:
+    """Rows of `cells`, and weights under which their sum is nearly constant. The caller checks how nearly."""
+    cells = cells[:, :TRIAL_ROWS]
+    centres = middles(cells)
+    spreads = middles(np.abs(cells - centres[:, None]), 0.9)
+    spreads = np.where(spreads > 0, spreads, np.fmax.reduce(np.abs(cells - centres[:, None]), axis=1))
+    varying = np.flatnonzero(spreads > 0)
+    standard = (cells[varying] - centres[varying, None]) / spreads[varying, None]
+    width = max(4, min(_BLOCK, cells.shape[1] // 3))
+    seen = set()
+    for start in range(0, max(1, len(varying) - width // 2), width // 2):
+        for members, weights in _in_block(standard[start : start + width]):
+            found = varying[start + np.array(members)]
+            if frozenset(found.tolist()) not in seen:
+                seen.add(frozenset(found.tolist()))
+                yield found.tolist(), weights / spreads[found]
+
+
+def _in_block(standard: Floats) -> Iterator[tuple[list[int], Floats]]:
+    if len(standard) < 2:
+        return
+    standard = np.where(np.abs(standard) < 30, standard, np.nan)
+    tame = np.where(np.abs(standard) < 6, standard, np.nan)
+    whole = ~np.isnan(tame).any(0)
+    if whole.sum() >= max(3 * len(tame), tame.shape[1] / 4):
+        tame = tame[:, whole]
+    gaps = np.isnan(tame)
+    means = np.where(gaps, 0, tame).sum(1) / np.maximum((~gaps).sum(1), 1)
+    filled = np.where(gaps, 0, tame - means[:, None])
+    filled /= np.maximum(filled.std(1), 1e-12)[:, None]
+    correlations = filled @ filled.T / filled.shape[1]
+    # A second column in other units would hide every other equation of the first.
+    repeats = np.triu(np.abs(correlations) > 0.9999, 1)
+    for first, second in np.argwhere(repeats & (repeats.cumsum(0) == 1)).tolist():
+        if found := _smallest(standard[[first, second]]):
+            yield [first, second], found[1]
+    distinct = np.flatnonzero(~repeats.any(0) & (correlations.diagonal() > 0))
+    precision = np.linalg.inv(correlations[np.ix_(distinct, distinct)] + 1e-6 * np.eye(len(distinct)))
+    slopes = precision / precision.diagonal()[:, None]
+    misses = slopes @ filled[distinct]
+    typical, overall = middles(np.abs(misses - middles(misses)[:, None])), misses.std(1)
+    # Either the others predict it very well, or they do in most rows and a few spoil the fit.
+    suspects = (typical < 0.08) | ((typical < 0.45 * overall) & (overall < 0.55))
+    explained: set[frozenset[int]] = set()
+    for at in np.flatnonzero(suspects)[np.argsort(overall[suspects], kind="stable")].tolist():
+        sizes = np.abs(slopes[at])
+        sizes[at] = 0
+        inputs = np.argsort(-sizes, kind="stable")[
+            : min(_MOST_INPUTS, (sizes > min(0.04, overall[at] / 4)).sum())
+        ]
+        members = distinct[[at, *inputs]]
+        new = len(members) > 1 and frozenset(members.tolist()) not in explained
+        if new and (found := _smallest(standard[members])):
+            explained.add(frozenset(members[found[0]].tolist()))
+            yield members[found[0]].tolist(), found[1]
+
+
+def _smallest(standard: Floats) -> tuple[list[int], Floats] | None:
+    """The fewest rows that predict the first as well as all do, if that is almost exactly."""
+    cells = standard[:, ~np.isnan(standard).any(0)]
+    if cells.shape[1] < max(15, 3 * len(cells)):
+        return None
+    kept: NDArray[np.bool_] = np.ones(cells.shape[1], bool)
+    inputs = list(range(1, len(cells)))
+    for trial in range(4):
+        centred = cells - cells[:, kept].mean(1, keepdims=True)
+        gram = centred[:, kept] @ centred[:, kept].T / kept.sum()
+        weights, left = _regress(gram, inputs)
+        if left > gram[0, 0] * (1, 0.05, 0.01, 0.01)[trial]:
+            return None
+        misses = np.abs(weights @ centred)
+        kept = misses <= 1.5 * np.partition(misses, at := int(0.85 * len(misses)), axis=0)[at] + 1e-6
+    enough = 1.5 * left + 1e3 * _RIDGE
+    chosen: list[int] = []
+    rest = gram
+    while rest[0, 0] > enough and len(chosen) < len(inputs):
+        best = 1 + int(np.argmax(rest[0, 1:] ** 2 / (rest.diagonal()[1:] + _RIDGE)))
+        chosen.append(best)
+        rest = rest - np.outer(rest[best], rest[best]) / (rest[best, best] + _RIDGE)
+    chosen = list(dict.fromkeys(chosen))
+    for member in chosen[:-1]:
+        if _regress(gram, fewer := [at for at in chosen if at != member])[1] <= enough:
+            chosen = fewer
+    return ([0, *chosen], _regress(gram, chosen)[0][[0, *chosen]]) if chosen else None
+
+
+def _regress(gram: Floats, inputs: list[int]) -> tuple[Floats, float]:
+    """Weights that leave the first row's residual, and its variance."""
+    weights = np.zeros(len(gram))
+    weights[0] = 1
+    weights[inputs] = -np.linalg.solve(
+        gram[inputs][:, inputs] + _RIDGE * np.eye(len(inputs)), gram[0, inputs]
+    )
+    return weights, max(0.0, float(weights @ gram @ weights))

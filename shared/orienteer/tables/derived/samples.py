@@ -1,0 +1,45 @@
+"""What the searches for derived columns share: some of the rows, as numbers."""
+
+from dataclasses import replace
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from orienteer.tables.numerals import parse_number
+from orienteer.tables.table import MISSING, Column
+
+Floats = NDArray[np.float64]
+
+
+def some_rows(columns: list[Column], most: int) -> list[Column]:
+    """Up to `most` rows in a random order, so that the first few are a fair sample too."""
+    rows = len(columns[0].values)
+    chosen = np.random.default_rng(0).choice(rows, min(rows, most), replace=False)
+    return [replace(column, values=column.values[chosen]) for column in columns]
+
+
+def as_numbers(column: Column) -> Floats | None:
+    """The cells of a numeric column, or of one whose states are numbers or truth values."""
+    if column.kind == "numeric":
+        return column.values
+    lookup = _state_numbers(column.states) if column.ordered or len(column.states) == 2 else None
+    return None if lookup is None else lookup[column.values]
+
+
+@lru_cache(maxsize=256)
+def _state_numbers(states: tuple[str, ...]) -> Floats | None:
+    numbers = [{"false": 0.0, "true": 1.0}.get(s.casefold(), parse_number(s, ".")) for s in states]
+    return None if None in numbers else np.array(numbers + [None] * (MISSING + 1 - len(states)), np.float64)
+
+
+def middles(rows: Floats, share: float = 0.5) -> Floats:
+    """A quantile of each row's cells that are not NaN; NaN if there are none."""
+    seen = rows.shape[1] - np.isnan(rows).sum(1)
+    return np.sort(rows, axis=1)[np.arange(len(rows)), (share * np.maximum(seen - 1, 0)).astype(int)]
+
+
+def off_mode(values: Floats) -> NDArray[np.bool_]:
+    """The rows that say something about a column: those without its commonest value."""
+    distinct, counts = np.unique(values, return_counts=True)
+    return np.asarray(values != distinct[counts.argmax()])
