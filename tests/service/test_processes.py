@@ -156,7 +156,7 @@ def test_a_stopped_worker_gives_its_step_back_and_the_next_carries_on(apart, rec
 
 def test_a_full_disk_gives_a_clear_error_and_damages_nothing(tmp_path):
     (tmp_path / "data").mkdir()
-    on_small_disk = ["unshare", "-rm", "sh", "-c", 'mount -t tmpfs -o size=8m none data && exec "$@"', "sh"]
+    on_small_disk = ["unshare", "-rm", "sh", "-c", 'mount -t tmpfs -o size=56m none data && exec "$@"', "sh"]
     if subprocess.run(["env", *on_small_disk, "true"], cwd=tmp_path, capture_output=True).returncode:
         pytest.skip("This system does not let a process mount a small disk of its own")
     with Service(tmp_path, lease_seconds=2) as service:
@@ -167,7 +167,7 @@ def test_a_full_disk_gives_a_clear_error_and_damages_nothing(tmp_path):
 
         filler = f"/proc/{service.server.popen.pid}/root{service.data_dir}/filler"
         with pytest.raises(OSError, match="No space"), open(filler, "wb") as file:  # noqa: PTH123
-            file.write(bytes(9 * 2**20))
+            file.write(bytes(57 * 2**20))
         assert "is full" in problem(service.post("/v1/datasets", data=chains().to_csv(index=False)), 507)
         assert "is full" in problem(
             service.post("/v1/jobs/batch", json={"jobs": [{"dataset": dataset}] * 1000}), 507

@@ -15,7 +15,7 @@ from orienteer.runtime.errors import ServiceError
 from orienteer.threads import thread_count
 
 if TYPE_CHECKING:
-    from orienteer.cli.supervisor import Supervisor
+    from orienteer.runtime.supervisor import Supervisor
 
 
 def _use_data_dir(_: click.Context, __: click.Parameter, folder: Path | None) -> None:
@@ -59,11 +59,12 @@ def installation(migrated: bool = True) -> Iterator[None]:
 @_concurrency_option
 def serve(host: str, port: int, concurrency: int | None) -> None:
     """Run the API, the pages and a worker. It needs no other server, and Ctrl-C stops it all."""
-    from orienteer.cli.supervisor import Supervisor
-    from orienteer.jobs.health import worker_name
+    from orienteer.jobs import presence
+    from orienteer.runtime.supervisor import Supervisor
 
     with Supervisor() as supervisor, installation():
-        url = _start_api(supervisor, host, port, await_worker=worker_name())
+        _check_settings()
+        url = _start_api(supervisor, host, port, await_worker=presence.own_name())
         _start_worker(supervisor, concurrency)
         click.echo(f"Orienteer is serving at {url}, with its API's docs at {url}/docs. Ctrl-C stops it.")
         supervisor.watch()
@@ -76,9 +77,10 @@ def serve(host: str, port: int, concurrency: int | None) -> None:
 def api(host: str, port: int) -> None:
     """Run the API and the pages. Jobs wait until an `orienteer worker` takes them."""
     from orienteer import partitions
-    from orienteer.cli.supervisor import Supervisor
+    from orienteer.runtime.supervisor import Supervisor
 
     with Supervisor() as supervisor, installation():
+        _check_settings()
         partitions.warm_up()  # its routes compute in the API itself
         click.echo(f"Orienteer's API is serving at {_start_api(supervisor, host, port)}.")
         supervisor.watch()
@@ -90,15 +92,16 @@ def api(host: str, port: int) -> None:
 @click.option("--check", is_flag=True, help="Only check that a worker on this host is alive, for a probe.")
 def worker(concurrency: int | None, check: bool) -> None:
     """Run jobs and send webhooks. Any number of workers can share one database, broker and storage."""
-    from orienteer.cli.supervisor import Supervisor
-    from orienteer.jobs import health
+    from orienteer.jobs import presence
+    from orienteer.runtime.supervisor import Supervisor
 
     if check:
         with installation(migrated=False):
-            if not health.worker_lives_here():
+            if not presence.any_on_this_host():
                 raise click.ClickException("No worker on this host has reported lately.")
         return
     with Supervisor() as supervisor, installation():
+        _check_settings()
         _start_worker(supervisor, concurrency)
         click.echo("The worker is ready.")
         supervisor.watch()
@@ -117,11 +120,17 @@ def migrate() -> None:
 @data_dir_option
 def backup(file: Path) -> None:
     """Save the records and the tables to FILE. The service can keep running."""
-    from orienteer.store import backups
+    from orienteer.store import backups, storage
 
     with installation(migrated=False):
-        counts = backups.save(file)
-    click.echo(f"Saved {counts['datasets']:,} datasets and {counts['jobs']:,} jobs to {file}.")
+        storage.import_driver()
+        saved = backups.save(file)
+    click.echo(f"Saved {saved.rows['datasets']:,} datasets and {saved.rows['jobs']:,} jobs to {file}.")
+    if saved.lost:
+        raise click.ClickException(
+            f"The backup holds everything but the tables of {', '.join(saved.lost)}, which are missing or "
+            "damaged in the storage. Keep your earlier backups, or delete those datasets."
+        )
 
 
 @click.command()
@@ -129,11 +138,23 @@ def backup(file: Path) -> None:
 @data_dir_option
 def restore(file: Path) -> None:
     """Load the backup in FILE into an empty database, before the service first starts on it."""
-    from orienteer.store import backups
+    from orienteer.store import backups, storage
 
     with installation(migrated=False):
-        counts = backups.load(file)
-    click.echo(f"Restored {counts['datasets']:,} datasets and {counts['jobs']:,} jobs.")
+        storage.import_driver()
+        restored = backups.load(file)
+    click.echo(f"Restored {restored.rows['datasets']:,} datasets and {restored.rows['jobs']:,} jobs.")
+    if restored.lost:
+        remark(f"The tables of {', '.join(restored.lost)} were already lost when the backup was made.")
+
+
+def _check_settings() -> None:
+    """Refuse to start with a broker or a storage that can never work."""
+    from orienteer.jobs import broker
+    from orienteer.store import storage
+
+    broker.celery_app()
+    storage.import_driver()
 
 
 def _start_api(supervisor: "Supervisor", host: str, port: int, await_worker: str | None = None) -> str:
@@ -151,9 +172,9 @@ def _start_api(supervisor: "Supervisor", host: str, port: int, await_worker: str
 
 
 def _start_worker(supervisor: "Supervisor", concurrency: int | None) -> None:
-    from orienteer.jobs.health import worker_name
+    from orienteer.jobs import presence
     from orienteer.worker import processes, warm_up
 
     warm_up()
-    for name, function in processes(worker_name(), concurrency or min(thread_count(), 8)).items():
+    for name, function in processes(presence.own_name(), concurrency or min(thread_count(), 8)).items():
         supervisor.start(name, function)

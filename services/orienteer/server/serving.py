@@ -18,7 +18,7 @@ from gunicorn.app.base import BaseApplication
 from gunicorn.glogging import Logger
 from gunicorn.workers.gthread import ThreadWorker
 
-from orienteer.jobs import health, waiting
+from orienteer.jobs import presence, waiting
 from orienteer.runtime import offload
 from orienteer.runtime.sandbox import end_with_parent
 from orienteer.server.app import create_app
@@ -49,7 +49,7 @@ def run(listener: socket.socket, await_worker: str | None = None) -> None:
         resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
     app = create_app()
     deadline = time.monotonic() + 8
-    while await_worker and time.monotonic() < deadline and await_worker not in health.live_workers():
+    while await_worker and time.monotonic() < deadline and await_worker not in presence.live_names():
         time.sleep(0.05)
     _Gunicorn(app, listener).run()
 

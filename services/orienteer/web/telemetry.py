@@ -12,7 +12,7 @@ from prometheus_client import CollectorRegistry, Counter, Histogram, ProcessColl
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
-from orienteer.jobs import health
+from orienteer.jobs import health, presence
 from orienteer.runtime import logs
 from orienteer.runtime.errors import Unavailable
 
@@ -29,7 +29,7 @@ class _Backlog(Collector):
                 for status, count in counts.items():
                     gauge.add_metric([status], count)
                 yield gauge
-            yield GaugeMetricFamily("orienteer_workers", "Live workers.", len(health.live_workers()))
+            yield GaugeMetricFamily("orienteer_workers", "Live workers.", len(presence.live_names()))
 
 
 registry = CollectorRegistry()

@@ -1,87 +1,100 @@
-"""The Celery app. A message only wakes a worker, which then asks the database what to do.
+"""The Celery app, built from the settings, and the sending of its messages.
 
-So a lost message costs a moment, until the sweeper sends another, and a duplicate finds nothing to do.
+A message names work that the database already holds. So a lost message costs a moment, until the sweeper
+sends another, and a duplicate finds nothing to do.
 """
 
 import logging
 import os
+import ssl
 import time
+from collections.abc import Callable, Mapping
 from functools import cache
+from typing import TypeVar
+from urllib.parse import parse_qsl, urlsplit
 
 from celery import Celery
+from kombu.entity import Queue
+from kombu.messaging import Producer
 from sqlalchemy.orm import Session
 
+from orienteer.errors import InputError
 from orienteer.runtime.settings import settings
 from orienteer.store.database import after_commit
 
 log = logging.getLogger(__name__)
 
-STEPS = "orienteer-steps"
-WEBHOOKS = "orienteer-webhooks"
-"""Each names a queue and the one task that it carries."""
+Value = TypeVar("Value")
 
-# A worker that finishes sends the next message itself, so a long backlog needs no more than this.
+STEPS = "orienteer-steps"
+EXPRESS = "orienteer-express"
+WEBHOOKS = "orienteer-webhooks"
+
+SEND_WEBHOOKS = "orienteer.send_webhooks"
+# A sender goes on until no webhook is due, so a long backlog needs no more messages than this.
 MOST_WAITING = 64
 PAUSE_AFTER_FAILURE = 2.0
+
+# Celery lets these override an app's settings, and on a shared platform they are often meant for another app.
+_FOREIGN_VARIABLES = (
+    "CELERY_BROKER_URL",
+    "CELERY_BROKER_READ_URL",
+    "CELERY_BROKER_WRITE_URL",
+    "CELERY_RESULT_BACKEND",
+    "CELERY_CONFIG_MODULE",
+)
 
 _paused_until = 0.0
 
 
+def task_name(phase: str) -> str:
+    return f"orienteer.{phase}"
+
+
 @cache
 def celery_app() -> Celery:
+    """Raises InputError if the broker's settings cannot be right."""
+    for name in _FOREIGN_VARIABLES:
+        if os.environ.pop(name, None) not in (None, "", settings().broker_url):
+            log.warning("%s is ignored. Orienteer's broker is set by ORIENTEER_BROKER_URL.", name)
     app = Celery("orienteer", fixups=[])
     app.conf.update(
         accept_content=["json"],
+        task_queues=[Queue(name, routing_key=name) for name in (STEPS, EXPRESS, WEBHOOKS)],
+        task_default_queue=STEPS,
         task_ignore_result=True,
         task_publish_retry=False,
         broker_connection_timeout=2,
         broker_connection_max_retries=None,
         broker_connection_retry_on_startup=True,
         broker_channel_error_retry=True,
-        worker_enable_remote_control=False,
+        worker_prefetch_multiplier=1,
+        **(_redis_options(settings().broker_url) if settings().broker_url else _folder_options()),
     )
-    if settings().broker_url:
-        app.conf.broker_url = settings().broker_url
-        app.conf.broker_transport_options = {
-            "socket_connect_timeout": 2,
-            "socket_timeout": 5,
-            "socket_keepalive": True,
-        }
-    else:
-        folder = str(settings().folder("broker"))
-        app.conf.broker_url = "filesystem://localhost"
-        app.conf.broker_transport = "orienteer.jobs.folder_broker:Transport"
-        app.conf.broker_transport_options = {
-            "data_folder_in": folder,
-            "data_folder_out": folder,
-            "polling_interval": 0.01,
-        }
     return app
 
 
-os.register_at_fork(after_in_child=celery_app.cache_clear)
+def send(task: str, queue: str, arguments: Mapping[str, object]) -> None:
+    send_task = celery_app().send_task
+    _try(lambda producer: send_task(task, kwargs=arguments, queue=queue, producer=producer, retry=False))
 
 
-def wake(queue: str, count: int = 1) -> None:
-    """Wake up to `count` workers. Failure is only logged: the work is in the database already."""
-    global _paused_until
-    if time.monotonic() < _paused_until:
-        return
-    try:
-        with celery_app().producer_or_acquire() as producer:
-            producer.connection.ensure_connection(max_retries=0)
-            waiting = producer.channel.queue_declare(queue, durable=True, auto_delete=False).message_count
-            for _ in range(min(count, MOST_WAITING - waiting)):
-                celery_app().send_task(queue, queue=queue, producer=producer, retry=False)
-    except Exception as error:  # each broker has its own family of errors
-        _paused_until = time.monotonic() + PAUSE_AFTER_FAILURE
-        log.warning("The broker took no message: %s", error)
+def count_waiting(queue: str) -> int | None:
+    """How many messages no worker has taken yet. None if the broker does not answer."""
+    state = _try(lambda producer: producer.channel.queue_declare(queue, durable=True, auto_delete=False))
+    return state.message_count if state else None
 
 
-def wake_after_commit(db: Session, queue: str, count: int = 1) -> None:
-    if queue not in db.info:
-        after_commit(db, lambda: wake(queue, db.info[queue]))
-    db.info[queue] = db.info.get(queue, 0) + count
+def wake_senders(count: int) -> None:
+    """Have up to `count` more threads send the webhooks that are due."""
+    for _ in range(min(count, MOST_WAITING - (count_waiting(WEBHOOKS) or 0))):
+        send(SEND_WEBHOOKS, WEBHOOKS, {})
+
+
+def wake_sender_after_commit(db: Session) -> None:
+    if WEBHOOKS not in db.info:
+        after_commit(db, lambda: wake_senders(db.info[WEBHOOKS]))
+    db.info[WEBHOOKS] = db.info.get(WEBHOOKS, 0) + 1
 
 
 def check() -> None:
@@ -89,3 +102,83 @@ def check() -> None:
     with celery_app().connection_for_write() as connection:
         connection.ensure_connection(max_retries=0)
         connection.default_channel.queue_declare(STEPS, durable=True, auto_delete=False)
+
+
+def _try(call: Callable[[Producer], Value]) -> Value | None:
+    """None while the broker is away. A failure is only logged: the work is in the database already."""
+    global _paused_until
+    if time.monotonic() < _paused_until:
+        return None
+    try:
+        with celery_app().producer_or_acquire() as producer:
+            producer.connection.ensure_connection(max_retries=0)
+            return call(producer)
+    except Exception as error:  # each broker has its own family of errors
+        _paused_until = time.monotonic() + PAUSE_AFTER_FAILURE
+        log.warning("The broker took no message: %s", error)
+        return None
+
+
+def _folder_options() -> dict[str, object]:
+    folder = str(settings().folder("broker"))
+    return {
+        "broker_url": "filesystem://localhost",
+        "broker_transport": "orienteer.jobs.folder_broker:Transport",
+        "broker_transport_options": {
+            "data_folder_in": folder,
+            "data_folder_out": folder,
+            "polling_interval": 0.01,
+        },
+        "worker_enable_remote_control": False,  # it needs broadcasts, as events do
+    }
+
+
+def _redis_options(url: str) -> dict[str, object]:
+    transport: dict[str, object] = {
+        "socket_connect_timeout": 2,
+        "socket_timeout": 5,
+        "socket_keepalive": True,
+    }
+    options = {
+        "broker_url": url,
+        "broker_transport_options": transport,
+        "worker_send_task_events": True,
+        "worker_disable_prefetch": True,  # a reserved message would wait behind a long step
+    }
+    schemes = {_checked_scheme(each) for each in url.split(";")}
+    if "sentinel" in schemes:
+        if not settings().sentinel_master:
+            raise InputError("A sentinel:// broker needs ORIENTEER_SENTINEL_MASTER, the name of its master.")
+        for_sentinels = transport | {"password": settings().sentinel_password or None}
+        transport |= {"master_name": settings().sentinel_master, "sentinel_kwargs": for_sentinels}
+    if "rediss" in schemes:
+        # Kombu verifies nothing by default, and a URL's own TLS options would replace ours, not add to them.
+        options["broker_url"], _, query = url.partition("?")
+        given = dict(parse_qsl(query))
+        lax = given.pop("ssl_cert_reqs", "").lower().endswith("none")
+        check_name = given.pop("ssl_check_hostname", "").lower() != "false" and not lax
+        files = {name: value for name, value in given.items() if name.startswith("ssl_")}
+        options["broker_use_ssl"] = files | {
+            "ssl_cert_reqs": ssl.CERT_NONE if lax else ssl.CERT_REQUIRED,
+            "ssl_check_hostname": check_name,
+        }
+    return options
+
+
+def _checked_scheme(url: str) -> str:
+    """No message quotes the URL. Where it is malformed, any part of it may be a piece of the password."""
+    try:
+        parts = urlsplit(url)
+        sound = parts.port != 0 and "@" not in parts.path + parts.query + parts.fragment
+    except ValueError:
+        sound = False
+    if not sound or not parts.scheme:
+        raise InputError(
+            "ORIENTEER_BROKER_URL is not a URL. Percent-encode any / ? # or ; in a password: / is %2F."
+        )
+    if parts.scheme not in ("redis", "rediss", "redis+socket", "sentinel"):
+        raise InputError(
+            "ORIENTEER_BROKER_URL must start with redis://, rediss:// or sentinel://. "
+            "Redis Cluster is not supported."
+        )
+    return parts.scheme

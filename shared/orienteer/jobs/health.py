@@ -1,67 +1,53 @@
 """Whether the service can do its work, and how much it has in hand."""
 
 import logging
-import os
-import socket
-import time
+from collections.abc import Callable, Collection
 
-from sqlalchemy import delete, func, select
+from sqlalchemy import func, select
 
-from orienteer.jobs import broker
-from orienteer.runtime.settings import settings
-from orienteer.store import storage
-from orienteer.store.database import reading, writing
-from orienteer.store.records import Delivery, Job, Question, Step, Worker
+from orienteer.jobs import broker, presence
+from orienteer.store import storage, trash
+from orienteer.store.database import reading
+from orienteer.store.records import STATUSES, Delivery, Job, Question, Step
 
 log = logging.getLogger(__name__)
 
+_PROBES: dict[str, Callable[[], object]] = {
+    "database": presence.live_names,
+    "broker": broker.check,
+    "storage": storage.check,
+    "workers": lambda: bool(presence.live_names()),
+}
+PARTS = tuple(_PROBES)
 
-def worker_name() -> str:
-    """The name of a worker that this process runs."""
-    return f"{socket.gethostname()}:{os.getpid()}"
-
-
-def worker_lives_here() -> bool:
-    return any(name.startswith(f"{socket.gethostname()}:") for name in live_workers())
-
-
-def beat(worker: str) -> None:
-    now = time.time()
-    with writing() as db:
-        db.merge(Worker(name=worker, alive_until=now + settings().lease_seconds))
-        db.execute(delete(Worker).where(Worker.alive_until < now - 3600))
-
-
-def sign_off(worker: str) -> None:
-    with writing() as db:
-        db.execute(delete(Worker).filter_by(name=worker))
+# A series that vanished at zero would silence the alerts that watch it.
+_ALWAYS_COUNTED: dict[type[Job | Question | Delivery], tuple[str, ...]] = {
+    Job: STATUSES,
+    Question: ("pending", "answered", "expired", "closed"),
+    Delivery: ("pending", "sending", "delivered", "failed"),
+}
 
 
-def live_workers() -> list[str]:
-    with reading() as db:
-        return list(db.scalars(select(Worker.name).where(Worker.alive_until > time.time())))
-
-
-def readiness() -> dict[str, bool]:
-    checks = {"database": live_workers, "broker": broker.check, "storage": storage.check}
-    passed, found = {}, {}
-    for name, check in checks.items():
+def readiness(parts: Collection[str] = PARTS) -> dict[str, bool]:
+    passed: dict[str, bool] = {}
+    for part in filter(parts.__contains__, PARTS):
         try:
-            found[name] = check()
+            unknowable = part == "workers" and passed.get("database") is False
+            passed[part] = not unknowable and _PROBES[part]() is not False
         except Exception as error:  # whatever it is, the part is not ready
-            log.warning("The %s is not ready: %s", name, error.__cause__ or error)
-        passed[name] = name in found
-    return passed | {"workers": bool(found.get("database"))}
+            log.warning("The check of the %s failed: %s", part, error.__cause__ or error)
+            passed[part] = False
+    return passed
 
 
 def census() -> dict[str, dict[str, int]]:
-    """For jobs, questions, webhooks and steps, how many are in each state."""
+    """For jobs, questions, webhooks, steps and removals of files, how many are in each state."""
     with reading() as db:
         counts = {
-            table.__tablename__: dict(
-                db.execute(select(table.status, func.count()).group_by(table.status)).all()
-            )
-            for table in (Job, Question, Delivery)
+            table.__tablename__: dict.fromkeys(statuses, 0)
+            | dict(db.execute(select(table.status, func.count()).group_by(table.status)).all())
+            for table, statuses in _ALWAYS_COUNTED.items()
         }
         steps, running = db.execute(select(func.count(Step.id), func.count(Step.worker))).one()
+        counts["removals"] = {"overdue": trash.count_overdue(db)}
     return counts | {"steps": {"queued": steps - running, "running": running}}

@@ -6,7 +6,7 @@ import time
 from sqlalchemy import delete, update
 from sqlalchemy.orm import Session
 
-from orienteer.jobs import broker
+from orienteer.jobs import broker, dispatch
 from orienteer.jobs.kinds import KINDS
 from orienteer.json_types import Json
 from orienteer.runtime import logs
@@ -40,7 +40,7 @@ def queue_phase(db: Session, job: Job, phase: str, turn: float) -> None:
     parts = len(job.outputs[phase])
     for part in range(parts):
         db.add(Step(id=new_id("step"), tenant=job.tenant, job_id=job.id, phase=phase, part=part, turn=turn))
-    broker.wake_after_commit(db, broker.STEPS, parts)
+    dispatch.on_commit(db)
 
 
 def reconsider(db: Session, job: Job) -> None:
@@ -64,6 +64,7 @@ def end(db: Session, job: Job, status: str, error: str | None = None) -> None:
 
 def stop_steps(db: Session, job: Job) -> None:
     db.execute(delete(Step).filter_by(job_id=job.id))
+    dispatch.on_commit(db)
 
 
 def close_questions(db: Session, job: Job) -> None:
@@ -89,4 +90,4 @@ def announce(db: Session, job: Job, message_type: str, data: Json) -> None:
         delivery = Delivery(id=new_id("msg"), tenant=job.tenant, job_id=job.id, message=message)
         delivery.status, delivery.due_at = "pending", now
         db.add(delivery)
-        broker.wake_after_commit(db, broker.WEBHOOKS)
+        broker.wake_sender_after_commit(db)

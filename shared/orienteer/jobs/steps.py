@@ -1,4 +1,4 @@
-"""The queue of steps: who gets which, and what follows when one is done, fails or is lost.
+"""A step from the moment that a worker takes it: what follows when it is done, fails or is lost.
 
 A worker holds a step on a lease, which it renews. Its output counts only if the step still exists and has
 not been given to anybody since, so no step takes effect twice.
@@ -9,21 +9,21 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from sqlalchemy import ColumnElement, Select, exists, func, select, update
+from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
-from orienteer.jobs import broker, lifecycle
-from orienteer.jobs.experts import questions
-from orienteer.jobs.experts.changes import changes
+from orienteer.jobs import broker, dispatch, lifecycle, presence
+from orienteer.jobs.experts import rounds
 from orienteer.jobs.kinds.work import Outcome, Work
 from orienteer.runtime.settings import VERSION, settings
 from orienteer.store import storage
 from orienteer.store.database import reading, writing
-from orienteer.store.records import Job, Step, Tenant
+from orienteer.store.records import Job, Step
 
 MOST_CRASHES = 3
 # An interruption is seldom the job's fault: a machine was lost, or the storage was away.
 MOST_INTERRUPTIONS = 12
+OTHER_RELEASE_PAUSE = 0.5
 
 
 class LeaseLost(Exception):
@@ -42,28 +42,17 @@ class Lease:
         return f"{storage.job_folder(self.work.job_id)}/{self.step_id}-{self.attempt}.npz"
 
 
-def ready() -> ColumnElement[bool]:
-    return Step.worker.is_(None) & (Step.due_at <= time.time())
-
-
-def claim(worker: str, express: bool = False) -> Lease | None:
-    """Take the step whose turn it is: one of the tenant with the fewest running, served longest ago."""
-    while True:
-        with reading() as db:
-            if not db.scalar(select(exists().where(_wanted(express)))):
-                return None
-        with writing() as db:
-            tenant = db.scalar(_next_tenant(express))
-            queue = select(Step.id, Step.job_id).where(Step.tenant == tenant, _wanted(express))
-            candidate = db.execute(queue.order_by(Step.turn).limit(1)).first()
-            job = candidate and db.get(Job, candidate.job_id, with_for_update=True)
-            step = candidate and db.scalar(select(Step).where(Step.id == candidate.id, ready()))
-            if not job or not step:
-                continue  # another worker was quicker
-            if job.version != VERSION and _has_outputs(job):
-                lifecycle.restart(db, job, "Its earlier phases were run by another release.")
-                continue
-            return _take(db, job, step, worker)
+def take(job_id: str, step_id: str, queue: str, worker: str) -> Lease | None:
+    """The lease on the step that a message names. None if the message is a duplicate or out of date."""
+    with writing() as db:
+        job = db.get(Job, job_id, with_for_update=True)
+        step = db.get(Step, step_id)
+        if not job or not step or step.worker or step.queue != queue:
+            return None
+        if job.version != VERSION:
+            _leave_or_adopt(db, job, step)
+            return None
+        return _take(db, job, step, worker)
 
 
 def renew(lease: Lease, done: float) -> None:
@@ -78,8 +67,9 @@ def complete(lease: Lease, outcome: Outcome | None) -> None:
         job.seconds_used += time.time() - (step.started_at or 0)
         job.retrying = None
         db.delete(step)
+        dispatch.on_commit(db)
         if outcome:
-            _conclude(db, job, outcome)
+            rounds.conclude(db, job, outcome)
             return
         files = list(job.outputs[step.phase])
         files[step.part] = lease.output_file
@@ -96,7 +86,7 @@ def fail(lease: Lease, reason: str) -> None:
 
 
 def start_over(lease: Lease, reason: str) -> None:
-    """A stored file is gone. If an earlier phase made it, the job can make it again."""
+    """A stored file is missing or damaged. If an earlier phase made it, the job can make it again."""
     with _held(lease) as (db, job, _):
         if _has_outputs(job):
             lifecycle.restart(db, job, reason)
@@ -111,10 +101,10 @@ def give_back(lease: Lease, long: bool = False) -> None:
         _requeue(db, step, 0)
 
 
-def crashed(lease: Lease, how: str) -> None:
+def crashed(lease: Lease, reason: str) -> None:
     with _held(lease) as (db, job, step):
         step.crashes += 1
-        _retry(db, job, step, f"The {step.phase} phase crashed: {how}.", step.crashes, MOST_CRASHES, 0)
+        _retry(db, job, step, reason, step.crashes, MOST_CRASHES, 0)
 
 
 def interrupted(lease: Lease, reason: str) -> None:
@@ -124,66 +114,56 @@ def interrupted(lease: Lease, reason: str) -> None:
 
 
 def reclaim_lost() -> None:
-    """Requeue the steps whose leases have run out."""
-    lost = Step.worker.is_not(None) & (Step.due_at < time.time())
+    """Requeue the steps whose leases have run out, and those whose messages never arrived."""
     with reading() as db:
-        found = db.execute(select(Step.id, Step.job_id).where(lost)).all()
-    for step_id, job_id in found:
+        held = select(Step.id, Step.job_id, Step.queue, Step.worker).where(
+            (Step.queue > "") | (Step.worker > "")
+        )
+        overdue = db.execute(held.where(Step.due_at < time.time())).all()
+    for step_id, job_id, queue, worker in overdue:
+        if worker is None and broker.count_waiting(str(queue)) != 0:
+            continue  # its message may still be waiting
         with writing() as db:
-            job = db.get(Job, job_id, with_for_update=True)
-            if job and (step := db.scalar(select(Step).where(Step.id == step_id, lost))):
+            job = db.get(Job, job_id, with_for_update={"skip_locked": True})
+            step = db.get(Step, step_id)
+            if not job or not step or step.worker != worker or not 0 < step.due_at < time.time():
+                continue
+            if worker:
                 step.interruptions += 1
                 reason = f"The worker that ran the {step.phase} phase was lost."
                 _retry(db, job, step, reason, step.interruptions, MOST_INTERRUPTIONS, 0)
+            elif job.version != VERSION:  # this release may have no task for its phase
+                _leave_or_adopt(db, job, step)
+            else:
+                _requeue(db, step, 0)
 
 
-def count_ready(most: int) -> int:
-    with reading() as db:
-        return len(db.scalars(select(Step.id).where(ready()).limit(most)).all())
+def _leave_or_adopt(db: Session, job: Job, step: Step) -> None:
+    """A job stays with the release that began it, for as long as that has a worker.
 
-
-def count_running(worker: str, for_seconds: float) -> int:
-    with reading() as db:
-        running = select(func.count()).where(
-            Step.worker == worker, Step.started_at < time.time() - for_seconds
-        )
-        return db.scalar(running) or 0
+    No release reads another's outputs, so taking a job over means starting it again.
+    """
+    if any(worker.release == job.version for worker in presence.live(db) if worker.slots):
+        _requeue(db, step, OTHER_RELEASE_PAUSE)
+    elif _has_outputs(job):
+        lifecycle.restart(db, job, "Its earlier phases were run by another release.")
+    else:
+        lifecycle.stop_steps(db, job)
+        lifecycle.start(db, job)
 
 
 def _has_outputs(job: Job) -> bool:
     return any(map(any, job.outputs.values()))
 
 
-def _wanted(express: bool) -> ColumnElement[bool]:
-    return ready() & ~Step.long if express else ready()
-
-
-def _next_tenant(express: bool) -> Select[str]:
-    own = Step.tenant == Tenant.name
-    running = select(func.count()).where(own, Step.worker > "").scalar_subquery()  # a range can use the index
-    waiting = select(Tenant.name).where(exists().where(own, _wanted(express)))
-    return waiting.order_by(running, Tenant.served_at).limit(1)
-
-
 def _take(db: Session, job: Job, step: Step, worker: str) -> Lease:
     now = time.time()
     step.worker, step.started_at, step.due_at = worker, now, now + settings().lease_seconds
     step.attempt += 1
-    job.status, job.version = "running", VERSION
+    job.status = "running"
     if len(job.outputs[step.phase]) > 1:  # its other parts let the jobs that came meanwhile go first
         db.execute(update(Step).filter_by(job_id=job.id).values(turn=now))
-    asked = questions.asked(db, job) if job.request.get("questions") else ()
-    work = Work(
-        job.id,
-        job.request,
-        step.phase,
-        step.part,
-        job.outputs,
-        answers=questions.as_evidence(asked),
-        open_pairs=[tuple(each.content["variables"]) for each in asked if each.status == "pending"],
-        ask=questions.room(job, asked),
-    )
-    db.execute(update(Tenant).filter_by(name=job.tenant).values(served_at=now))
+    work = rounds.work(db, job, step.phase, step.part)
     return Lease(step.id, step.attempt, work, settings().job_seconds - job.seconds_used)
 
 
@@ -195,21 +175,6 @@ def _held(lease: Lease) -> Iterator[tuple[Session, Job, Step]]:
         if not (job and step and step.worker and step.attempt == lease.attempt):
             raise LeaseLost
         yield db, job, step
-
-
-def _conclude(db: Session, job: Job, outcome: Outcome) -> None:
-    asked = questions.asked(db, job)
-    for question in asked:
-        if question.answer and question.settled is None and job.result:
-            question.settled = changes(job.result, outcome.result)
-    job.result = outcome.result
-    new = outcome.questions[: questions.room(job, asked)]  # none, if it was told to finish meanwhile
-    for number, content in enumerate(new, len(asked) + 1):
-        questions.ask(db, job, number, content)
-    if new or any(question.status == "pending" for question in asked):
-        job.status = "waiting"
-    else:
-        lifecycle.end(db, job, "succeeded")
 
 
 def _show_progress(job: Job, done: float) -> None:
@@ -229,5 +194,5 @@ def _retry(db: Session, job: Job, step: Step, reason: str, tries: int, most: int
 
 
 def _requeue(db: Session, step: Step, pause: float) -> None:
-    step.worker, step.due_at = None, time.time() + pause if pause else 0
-    broker.wake_after_commit(db, broker.STEPS)
+    step.worker, step.queue, step.due_at = None, None, time.time() + pause if pause else 0
+    dispatch.on_commit(db)

@@ -16,13 +16,17 @@ class Settings:
     data_dir: Path = Path("orienteer-data")
     database_url: str = ""
     broker_url: str = ""
+    sentinel_master: str = ""
+    sentinel_password: str = ""
     storage_url: str = ""
     public_url: str = ""
+    proxies: int = 0
+    """How many proxies stand in front, each of which adds to `X-Forwarded-For`."""
     api_key: str = ""
     log_level: str = ""
 
     webhook_allow: str = ""
-    webhook_timeout_seconds: float = 10
+    webhook_timeout_seconds: float = 20
     webhook_retry_seconds: float = 1
     """The first pause between tries. Each later one is twice as long, up to an hour."""
 

@@ -6,6 +6,7 @@ No file is ever rewritten, and none counts until the database names it, so a tor
 import io
 import os
 import shutil
+import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import lru_cache
@@ -48,8 +49,8 @@ def write_source(dataset_id: str, path: Path) -> None:
 
 def fetch_source(dataset_id: str, path: Path) -> bool:
     """Copy the uploaded file to `path`. False if the dataset has none."""
-    with suppress(NotFound), stored_file(source_file(dataset_id)) as file, path.open("wb") as copy:
-        shutil.copyfileobj(file, copy, MEGABYTE)
+    with suppress(NotFound):
+        _fetch(source_file(dataset_id), path)
         return True
     return False
 
@@ -61,8 +62,16 @@ def write_table(dataset_id: str, table: Table) -> None:
 
 @lru_cache(maxsize=1)
 def read_table(dataset_id: str) -> Table:
-    with stored_file(table_file(dataset_id)) as file:
+    """Raises NotFound if the file is missing or damaged, and Unavailable if the storage is away."""
+    with stored_file(table_file(dataset_id)) as file, _whole(table_file(dataset_id)):
         return load_table(file)
+
+
+def fetch_table(dataset_id: str, path: Path) -> None:
+    """Copy the stored table to `path`. Raises NotFound unless the copy reads as a whole table."""
+    _fetch(table_file(dataset_id), path)
+    with path.open("rb") as copy, _whole(table_file(dataset_id)):
+        load_table(copy)
 
 
 def write_draft(path: str, draft: Draft) -> None:
@@ -74,7 +83,9 @@ def write_draft(path: str, draft: Draft) -> None:
 
 def read_draft(path: str) -> Draft:
     with _located(path) as (files, location), _expected(path):
-        return dict(np.load(io.BytesIO(files.cat_file(location))))
+        packed = io.BytesIO(files.cat_file(location))
+    with _whole(path):
+        return dict(np.load(packed))
 
 
 @contextmanager
@@ -99,6 +110,8 @@ def stored_file(path: str) -> Iterator[BinaryIO]:
 def remove(folder: str) -> None:
     with _located(folder) as (files, location), suppress(FileNotFoundError):
         files.rm(location, recursive=True)
+        if files.find(location):  # S3 reports a denied delete for each key, and s3fs does not pass that on
+            raise PermissionError(f"the storage kept the files of {folder}, and may deny deletes")
 
 
 def check() -> None:
@@ -111,8 +124,32 @@ def check() -> None:
 
 
 def import_driver() -> None:
-    """Spare every process that is forked later the import."""
-    fsspec.get_filesystem_class(fsspec.utils.get_protocol(settings().storage_url))
+    """Spare every process that is forked later the import. Raises InputError if there is no such driver."""
+    protocol = fsspec.utils.get_protocol(settings().storage_url)
+    try:
+        fsspec.get_filesystem_class(protocol)
+    except ImportError as error:
+        raise InputError(f"ORIENTEER_STORAGE_URL needs a driver for {protocol}://. {error}.") from None
+    except ValueError:
+        raise InputError(
+            f"ORIENTEER_STORAGE_URL must be a folder or s3://BUCKET, not {protocol}://."
+        ) from None
+
+
+def _fetch(stored: str, path: Path) -> None:
+    with stored_file(stored) as file, path.open("wb") as copy:
+        shutil.copyfileobj(file, copy, MEGABYTE)
+
+
+@contextmanager
+def _whole(path: str) -> Iterator[None]:
+    """A file that cannot be parsed is as good as gone: trying again will not help."""
+    try:
+        yield
+    except InputError:
+        raise
+    except (EOFError, ValueError, KeyError, TypeError, zipfile.BadZipFile) as error:
+        raise NotFound(f"The file {path} in the storage is damaged.") from error
 
 
 @contextmanager

@@ -1,11 +1,15 @@
-"""The processes behind the API: Celery workers for steps and for webhooks, and the sweeper."""
+"""The processes behind the API: Celery workers for steps and for webhooks, and the sweeper.
+
+`orienteer worker` runs them all under one supervisor. `celery -A orienteer.worker worker` finds `celery.py`.
+"""
 
 from collections.abc import Callable
 from functools import partial
 
 from orienteer import learning, partitions
+from orienteer.jobs import broker
 from orienteer.store import storage
-from orienteer.worker import phases, sweeper, webhooks
+from orienteer.worker import consumer, sweeper, webhooks
 
 
 def warm_up() -> None:
@@ -17,9 +21,11 @@ def warm_up() -> None:
 
 def processes(name: str, concurrency: int) -> dict[str, Callable[[], None]]:
     """What a worker consists of. Each function runs in a process of its own until it is told to stop."""
+    queues = {f"steps-{number + 1}": broker.STEPS for number in range(concurrency)} | {
+        "express": broker.EXPRESS
+    }
     return {
-        **{f"steps-{number + 1}": partial(phases.consume, name) for number in range(concurrency)},
-        "express": partial(phases.run_express_lane, name, concurrency),
-        "webhooks": webhooks.consume,
-        "sweeper": partial(sweeper.run, name, concurrency),
+        **{part: partial(consumer.run_steps, name, part, queue) for part, queue in queues.items()},
+        "webhooks": partial(consumer.run_webhooks, name, webhooks.SENDERS),
+        "sweeper": partial(sweeper.run, name, {broker.STEPS: concurrency, broker.EXPRESS: 1}),
     }

@@ -1,38 +1,36 @@
-"""Runs a Celery worker for one queue in this process."""
+"""The Celery workers that `orienteer worker` runs, each in a process of its own and for one queue."""
 
-import logging
-from collections.abc import Callable
-
-from orienteer.jobs.broker import celery_app
-from orienteer.runtime.errors import Unavailable
-from orienteer.worker import shutdown
-
-log = logging.getLogger(__name__)
+from orienteer.jobs import broker
+from orienteer.runtime.settings import settings
+from orienteer.worker import phases, shutdown, tasks
 
 
-def consume_queue(queue: str, work: Callable[[], object], threads: int = 0) -> None:
-    """Call `work` for each message, one at a time or on a pool of `threads`."""
+def run_steps(worker: str, part: str, queue: str) -> None:
+    """Run one step at a time. A busy solo worker reserves nothing, which leaves a message to an idle one."""
+    if queue == broker.STEPS:
+        phases.own_sandbox().start()
+    _consume(worker, part, queue, pool_cls="solo", concurrency=1)
+
+
+def run_webhooks(worker: str, threads: int) -> None:
+    broker.celery_app().conf.worker_disable_prefetch = False
+    _consume(
+        worker, "webhooks", broker.WEBHOOKS, pool_cls="threads", concurrency=threads, prefetch_multiplier=0
+    )
+
+
+def _consume(worker: str, part: str, queue: str, **pool: object) -> None:
     shutdown.listen()
-    app = celery_app()
-    app.set_default()  # where the pool's threads look the task up
-
-    @app.task(name=queue, shared=False)
-    def task() -> None:
-        attempt(work)
-
-    # A busy solo worker reserves nothing, which leaves the next message to an idle one.
-    pool = {"pool_cls": "threads", "concurrency": threads, "prefetch_multiplier": 0} if threads else {}
-    options = {"pool_cls": "solo", "concurrency": 1, "prefetch_multiplier": 1} | pool
-    app.WorkController(queues=[queue], without_heartbeat=True, **options).start()
-
-
-def attempt(work: Callable[[], object]) -> None:
-    """Run `work` to its end, unless the process is stopping. The sweeper makes up for a failure."""
-    with shutdown.postponed():
-        try:
-            if not shutdown.requested():
-                work()
-        except Unavailable as error:
-            log.warning("%s (%s)", error, error.__cause__)
-        except Exception:
-            log.exception("Unexpected failure")
+    app = broker.celery_app()
+    app.set_default()  # where a pool's threads look tasks up
+    tasks.register(app, worker)
+    app.WorkController(
+        hostname=f"{part}@{worker}",
+        queues=[queue],
+        # The event loop would hold back a solo worker's events and heartbeats until its task had ended.
+        use_eventloop=False,
+        without_heartbeat=not settings().broker_url,
+        without_mingle=True,
+        without_gossip=True,
+        **pool,
+    ).start()

@@ -1,11 +1,16 @@
 """Ends a worker's process on SIGTERM or SIGINT, as soon as it has nothing in hand."""
 
+import logging
 import os
 import signal
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+
+from orienteer.runtime.errors import Unavailable
+
+log = logging.getLogger(__name__)
 
 GRACE_SECONDS = 5
 
@@ -35,6 +40,18 @@ def postponed() -> Iterator[None]:
         yield
     finally:
         _in_hand.remove(mark)
+
+
+def attempt(work: Callable[[], object]) -> None:
+    """Run `work` to its end, unless the process is stopping. The sweeper makes up for a failure."""
+    with postponed():
+        try:
+            if not requested():
+                work()
+        except Unavailable as error:
+            log.warning("%s (%s)", error, error.__cause__)
+        except Exception:
+            log.exception("Unexpected failure")
 
 
 def _request(*_: object) -> None:

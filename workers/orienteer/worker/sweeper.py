@@ -2,51 +2,52 @@
 
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import partial
 
-from orienteer.jobs import broker, health, retention, steps
+from orienteer.jobs import broker, dispatch, presence, retention, steps
 from orienteer.jobs.experts import questions
 from orienteer.jobs.webhooks import deliveries
 from orienteer.runtime.errors import Unavailable
 from orienteer.runtime.settings import settings
-from orienteer.store import trash
+from orienteer.store import reserve, trash
 from orienteer.worker import shutdown
-from orienteer.worker.consumer import attempt
 
 TICK_SECONDS = 0.25
 
+Chores = dict[Callable[[], object], float]
+"""Each with the seconds from one run to the next."""
 
-def run(worker: str, concurrency: int) -> None:
+
+def run(worker: str, slots: Mapping[str, int]) -> None:
     shutdown.listen()
-    # Storage that is slow to answer must not hold up leases and heartbeats.
-    threading.Thread(target=_repeat, args=({trash.empty: 2, retention.apply: 2},), daemon=True).start()
+    # Each group has a thread, so that slow storage, a silent broker or a locked row holds up no other.
+    groups: list[Chores] = [
+        {trash.empty: 2, retention.apply: 2, reserve.keep: 2, presence.forget_the_lost: 600},
+        {steps.reclaim_lost: 0.5, dispatch.catch_up: TICK_SECONDS, _wake_senders: TICK_SECONDS},
+        {questions.expire_overdue: 0.5},
+    ]
     with shutdown.postponed():
-        _repeat(
-            {
-                partial(health.beat, worker): settings().lease_seconds / 4,
-                steps.reclaim_lost: 0.5,
-                questions.expire_overdue: 0.5,
-                partial(_wake_workers, concurrency): TICK_SECONDS,
-            }
-        )
+        beat = partial(presence.beat, worker, slots)
+        shutdown.attempt(beat)
+        for chores in groups:
+            threading.Thread(target=_repeat, args=(chores,), daemon=True).start()
+        _repeat({beat: settings().lease_seconds / 4})
         with suppress(Unavailable):
-            health.sign_off(worker)
+            presence.sign_off(worker)
 
 
-def _repeat(periods: dict[Callable[[], object], float]) -> None:
-    due = dict.fromkeys(periods, 0.0)
+def _repeat(chores: Chores) -> None:
+    due = dict.fromkeys(chores, 0.0)
     while not shutdown.requested():
-        for chore, period in periods.items():
+        for chore, period in chores.items():
             if time.monotonic() >= due[chore]:
                 due[chore] = time.monotonic() + period
-                attempt(chore)
+                shutdown.attempt(chore)
         time.sleep(TICK_SECONDS)
 
 
-def _wake_workers(concurrency: int) -> None:
-    if ready := steps.count_ready(concurrency):
-        broker.wake(broker.STEPS, ready)
+def _wake_senders() -> None:
     if due := deliveries.count_due(deliveries.MOST_SENDING_FOR_A_TENANT):
-        broker.wake(broker.WEBHOOKS, due)
+        broker.wake_senders(due)

@@ -16,22 +16,16 @@ from urllib3.exceptions import HTTPError, SSLError
 from urllib3.util import Url
 
 from orienteer.errors import InputError
-from orienteer.jobs import broker
 from orienteer.jobs.webhooks import addresses, deliveries
 from orienteer.runtime.settings import VERSION, settings
 from orienteer.worker import shutdown
-from orienteer.worker.consumer import consume_queue
 
 log = logging.getLogger(__name__)
 
 SENDERS = 64
 
 
-def consume() -> None:
-    consume_queue(broker.WEBHOOKS, _send_due, threads=SENDERS)
-
-
-def _send_due() -> None:
+def send_due() -> None:
     while not shutdown.requested() and (parcel := deliveries.claim()):
         status, error = send(parcel)
         deliveries.record_attempt(parcel, status, error)

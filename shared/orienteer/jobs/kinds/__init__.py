@@ -11,7 +11,11 @@ from orienteer.progress import Progress
 
 
 class Kind(Protocol):
-    """A module with these four names."""
+    """A module with these five names."""
+
+    @property
+    def PHASES(self) -> tuple[str, ...]:
+        """Every phase that `plan` can name. Each becomes a Celery task."""
 
     @property
     def RequestSchema(self) -> type[Schema]:

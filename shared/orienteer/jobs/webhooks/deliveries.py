@@ -43,7 +43,7 @@ def redeliver(tenant: str, job_id: str, delivery_id: str) -> Json:
         if delivery.job_id != job_id:
             raise NotFound(f"The job has no delivery {delivery_id!r}.")
         delivery.status, delivery.due_at, delivery.tries = "pending", time.time(), 0
-        broker.wake_after_commit(db, broker.WEBHOOKS)
+        broker.wake_sender_after_commit(db)
         return delivery_view(delivery)
 
 

@@ -10,7 +10,8 @@ from alembic.util import CommandError
 from sqlalchemy.orm import Session
 
 from orienteer.errors import InputError
-from orienteer.store.database import is_sqlite, writing
+from orienteer.store import reserve
+from orienteer.store.database import allow_pauses, is_sqlite, writing
 from orienteer.store.keys import DEFAULT_TENANT, SESSION_SECRET
 from orienteer.store.records import Secret, Tenant
 
@@ -25,9 +26,11 @@ def migrate() -> None:
             db.add(Tenant(name=DEFAULT_TENANT))
         if not db.get(Secret, SESSION_SECRET):
             db.add(Secret(name=SESSION_SECRET, value=secrets.token_hex(32)))
+    reserve.keep()
 
 
 def upgrade(db: Session, revision: str) -> None:
+    allow_pauses(db)
     if not is_sqlite():
         db.execute(sql.select(sql.func.pg_advisory_xact_lock(_MIGRATION_LOCK)))
     config = Config(attributes={"connection": db.connection()})

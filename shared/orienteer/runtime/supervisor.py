@@ -9,22 +9,29 @@ import multiprocessing
 import os
 import signal
 import time
+from collections import Counter
 from collections.abc import Callable
+from contextlib import suppress
 from multiprocessing.connection import wait
 from typing import Any
 
+import psutil
+
 from orienteer.runtime import logs
 from orienteer.runtime.sandbox import end_with_parent
+from orienteer.runtime.settings import settings
 
 log = logging.getLogger(__name__)
 
 STOP_SECONDS = 25
 SHORTEST_LIFE_SECONDS = 1
+LOOKS_IN_A_LEASE = 3
 
 
 class Supervisor:
     def __init__(self) -> None:
         self._running: dict[str, tuple[Any, Callable[[], None], float]] = {}
+        self._seen_stopped: Counter[psutil.Process] = Counter()
 
     def __enter__(self) -> "Supervisor":
         _on_signals(self._leave)
@@ -52,8 +59,12 @@ class Supervisor:
         self._running[name] = process, function, time.monotonic()
 
     def watch(self) -> None:
-        """Replace each process that ends, until a signal comes."""
+        """Replace each process that ends or stays frozen, until a signal comes."""
+        next_look = 0.0
         while True:
+            if time.monotonic() > next_look:
+                next_look = time.monotonic() + settings().lease_seconds / LOOKS_IN_A_LEASE
+                self._end_the_frozen()
             # A dead process's own children can hold its sentinel open, hence the timeout.
             wait([process.sentinel for process, *_ in self._running.values()], timeout=0.5)
             for name, (process, function, started) in list(self._running.items()):
@@ -61,6 +72,19 @@ class Supervisor:
                     time.sleep(max(started + SHORTEST_LIFE_SECONDS - time.monotonic(), 0.1))
                     log.warning("The %s process ended with code %s, and is replaced", name, process.exitcode)
                     self.start(name, function)
+
+    def _end_the_frozen(self) -> None:
+        """Looks are counted rather than seconds, so a pause of the whole service harms nothing."""
+        before, self._seen_stopped = self._seen_stopped, Counter()
+        for process in psutil.Process().children(recursive=True):
+            with suppress(psutil.Error):
+                if process.status() == psutil.STATUS_STOPPED:
+                    self._seen_stopped[process] = before[process] + 1
+                    if before[process] >= LOOKS_IN_A_LEASE:
+                        log.warning(
+                            "Process %d has been stopped for a whole lease, and is ended", process.pid
+                        )
+                        process.kill()
 
 
 def _on_signals(handler: Any) -> None:
