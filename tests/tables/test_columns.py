@@ -88,6 +88,7 @@ def test_numbers_under_a_name_such_as_id_are_labels():
         (["1", "2", "NA", "-"], ["1", "2", None, None]),
         (["TRUE", "FALSE", "NA"], ["TRUE", "FALSE", None]),
         (["Yes", " yes", "YES\xa0", "no"], ["Yes", "Yes", "Yes", "no"]),
+        (["low", "low.", "\uff4c\uff4f\uff57", "high"], ["low", "low", "low", "high"]),
         (["AA", "Aa", "aa"], ["AA", "Aa", "aa"]),
     ],
 )

@@ -138,7 +138,7 @@ def test_the_description_says_how_the_file_and_each_column_were_read(tmp_path):
     description = describe(read_table(path))
     columns = {column["name"]: column for column in description["columns"]}
     assert description["rows"] == 60
-    assert description["source"] == {"format": "csv", "encoding": "cp1252", "separator": ";"}
+    assert description["source"] == {"format": "csv", "encoding": "cp1252", "separator": ";", "header_row": 2}
     assert description["warnings"][0] == "Skipped above the header: 'Survey'."
     assert columns["région"]["states"] == ["NA", "None", "North", "Île de France"]
     assert columns["zip"]["states"] == ["00501", "01234", "98101"]

@@ -51,6 +51,44 @@ def test_a_tetrad_file_gives_tiers_bans_and_statements():
     }
 
 
+def test_rows_can_fix_variables_order_them_and_state_hidden_causes_and_lags():
+    rows = (
+        "from,to,probability,expert,kind,lag\nÂge,,,,fixed,\nâge; smoking,,90%,lab,Fixed,\n"
+        "âge < smoking < cancer,,0.8,,order,\nâge,smoking; cancer,,,before,\n"
+        "smoking,cancer,0.7,,hidden cause,\nsmoking,cancer,,,,2\ncancer,âge,55%,lab,forbidden,\n"
+    )
+    assert read_knowledge(rows.encode(), variables=VARIABLES) == {
+        "fixed": ["âge", {"variables": ["âge", "smoking"], "probability": 0.9, "expert": "lab"}],
+        "orders": [
+            {"groups": [["âge"], ["smoking"], ["cancer"]], "probability": 0.8},
+            {"groups": [["âge"], ["smoking", "cancer"]]},
+        ],
+        "statements": [
+            {"from": "smoking", "to": "cancer", "probability": 0.7, "hidden_cause": True},
+            {"from": "smoking", "to": "cancer", "lag": 2},
+        ],
+        "forbidden": [{"from": "cancer", "to": "âge", "probability": 0.55, "expert": "lab"}],
+    }
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "addtemporal\n1- birth.year\n2 x*\n3 Y\nforbiddengroup\nX1 X2\nY\n\nrequiredirect\nbirth.year X1",
+        "/knowledge comma\naddtemporal\n0- Birth year\n1 X1, X2\n2 y\n"
+        'forbiddirect\nX*, y\nREQUIREDGROUP\n"Birth year"\nX1',
+        "// by tabs\naddtemporal\n1-\tbirth.year\n2\tX1\tX2\n3\ty\nforbiddirect\nX*\ty\n"
+        "requiredirect\nBirth year\tX1",
+    ],
+)
+def test_tetrads_dashes_groups_wildcards_and_delimiters(text):
+    assert read_knowledge(text.encode(), variables=["Birth year", "X1", "X2", "y"]) == {
+        "tiers": [["Birth year"], ["X1", "X2"], ["y"]],
+        "forbidden": [{"from": cause, "to": "y"} for cause in ("Birth year", "X1", "X2")],
+        "statements": [{"from": "Birth year", "to": "X1"}],
+    }
+
+
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
@@ -68,6 +106,11 @@ def test_a_tetrad_file_gives_tiers_bans_and_statements():
         (b'{"statements": [\n{"from": }]}', "Line 2 is not valid JSON"),
         (b"/knowledge\nforbiddirect\na b c\n", "Line 3"),
         (workbook([{"from": "smoking", "to": "cancer", "probability": "#DIV/0!"}]), "#DIV/0!"),
+        (b"addtemporal\n1 smoking\n2 z*", "Line 3 holds 'z.', which matches no column"),
+        (b"forbiddengroup\nsmoking", "needs a line of effects"),
+        (b"from,to,kind\nsmoking,cancer,fixed\n", "Row 2: A fixed variable"),
+        (b"from,to,kind\nsmoking,,order\n", "Row 2: An order needs"),
+        (b"from,to,lag\nsmoking,cancer,1.5\n", "whole number of steps"),
         (b"", "is empty"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

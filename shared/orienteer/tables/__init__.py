@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from orienteer.tables.choices import Choices as Choices
     from orienteer.tables.choices import ChoicesSchema as ChoicesSchema
     from orienteer.tables.description import describe as describe
+    from orienteer.tables.description import key_of as key_of
     from orienteer.tables.planning import Plan as Plan
     from orienteer.tables.planning import plan as plan
     from orienteer.tables.preparation import prepare as prepare
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
     from orienteer.tables.reading.frames import as_table as as_table
     from orienteer.tables.reading.frames import from_frame as from_frame
     from orienteer.tables.reading.knowledge_files import read_knowledge as read_knowledge
+    from orienteer.tables.reading.parquet import as_parquet as as_parquet
+    from orienteer.tables.reading.settings import ReadingSchema as ReadingSchema
     from orienteer.tables.recipe import Derivation as Derivation
     from orienteer.tables.recipe import Recipe as Recipe
     from orienteer.tables.recipe import Variable as Variable
@@ -31,12 +34,14 @@ if TYPE_CHECKING:
 _MODULES = {
     "binning": ("binned",),
     "choices": ("Choices", "ChoicesSchema"),
-    "description": ("describe",),
+    "description": ("describe", "key_of"),
     "planning": ("Plan", "plan"),
     "preparation": ("prepare",),
     "reading.files": ("read_table",),
     "reading.frames": ("Tabular", "as_table", "from_frame"),
     "reading.knowledge_files": ("read_knowledge",),
+    "reading.parquet": ("as_parquet",),
+    "reading.settings": ("ReadingSchema",),
     "recipe": ("Derivation", "Recipe", "Variable"),
     "storage": ("load_table", "save_table"),
     "table": ("MISSING", "Column", "Table"),

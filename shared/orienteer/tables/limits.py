@@ -12,6 +12,10 @@ MAX_CELLS = 500_000_000
 MAX_STATES = 254
 MAX_NAME_LENGTH = 500
 MAX_MISSING_CODES = 100
+MAX_KEY_BYTES = 80
+"""Longer texts are not kept as the keys of rows or units."""
+HEAD_ROWS = 200
+"""The rows that settle a file's layout."""
 
 
 def check_shape(rows: int, columns: int) -> None:

@@ -23,7 +23,7 @@ _GAP_ABOVE = 3
 """A positive code lies this many times the other values' range above them. A cap, such as 99999, does not."""
 
 
-def without_missing(columns: Sequence[Column], missing: Missing | None) -> list[Column]:
+def without_missing(columns: Sequence[Column], missing: Missing | None, find_codes: bool) -> list[Column]:
     """The columns with the `missing` values, and the codes that are found, made missing cells."""
     stated = [missing.get(c.name) if isinstance(missing, Mapping) else missing for c in columns]
     columns = [
@@ -34,6 +34,8 @@ def without_missing(columns: Sequence[Column], missing: Missing | None) -> list[
         replace(column, keeps_codes=True) if values is not None and not len(values) else column
         for column, values in zip(columns, stated, strict=True)
     ]
+    if not find_codes:
+        return columns
     open_to_codes = [c for c in columns if not c.keeps_codes and c.kind in ("numeric", "categorical")]
     found = {column.name: codes for column in open_to_codes if (codes := _evident_codes(column))}
     _add_rows_of_codes(open_to_codes, found)
@@ -46,7 +48,9 @@ def without_codes(column: Column, codes: Sequence[str]) -> Column:
     if not present:
         return column
     gone = np.logical_or.reduce(list(present.values()))
-    if column.states:
+    if column.values.dtype.kind == "S":
+        rest = replace(column, values=np.where(gone, b"", column.values))
+    elif column.states:
         left = np.where(gone | (column.values == MISSING), -1, column.values.astype(np.int16))
         were_numbers = None not in (parse_number(state, ".") for state in column.states)
         rest = from_labels(column.name, left, column.states, declared=were_numbers, in_order=column.ordered)
@@ -70,6 +74,8 @@ def _text(value: str | float) -> str:
 
 def _cells_holding(column: Column, code: str) -> NDArray[np.bool_]:
     number = parse_number(code, ".")
+    if column.values.dtype.kind == "S":
+        return np.asarray(column.values == code.encode())
     if not column.states:
         # A file of 32-bit floats holds -999.9 only nearly.
         return np.isin(column.values, [] if number is None else [number, _as_single(number)])

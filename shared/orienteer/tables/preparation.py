@@ -13,6 +13,7 @@ from orienteer.tables.limits import MAX_STATES
 from orienteer.tables.missing import without_missing
 from orienteer.tables.names import listed, require_known
 from orienteer.tables.numerals import is_number
+from orienteer.tables.reading.dates import date_text
 from orienteer.tables.reading.kinds import as_states
 from orienteer.tables.table import SET_ASIDE, Column, Table
 
@@ -49,13 +50,15 @@ def prepare(
     return with_copies_marked(usable(chosen, keep))
 
 
-def corrected(table: Table, choices: Choices) -> Table:
+def corrected(table: Table, choices: Choices, find_codes: bool = True) -> Table:
     """The chosen columns, in the table's order, with their missing values, kinds and bins as chosen."""
     known, kinds, bins = set(table.names), choices.kinds or {}, choices.bins or {}
     for option, name in choices.named():
         require_known(name, known, option, "column")
     wanted = set(choices.columns or known)
-    columns = without_missing([column for column in table.columns if column.name in wanted], choices.missing)
+    columns = without_missing(
+        [column for column in table.columns if column.name in wanted], choices.missing, find_codes
+    )
     for at, column in enumerate(columns):
         if column.name in bins:
             columns[at] = binned(column, bins[column.name])
@@ -88,9 +91,11 @@ def as_kind(column: Column, kind: str) -> Column:
         if words := [state for state in column.states if not is_number(state)]:
             notes += (f"Column {column.name!r}: read {listed(words, 3)} as missing.",)
         return replace(column, kind=kind, values=values, states=(), ordered=False, notes=notes)
-    if not column.states and len(column.values):
+    if column.values.dtype == np.float64 and len(column.values):
         labels = as_states(column.name, column.values)
-        column = replace(column, values=labels.values, states=labels.states, ordered=labels.ordered)
+        is_date = column.kind == "date"
+        states = tuple(date_text(float(state)) for state in labels.states) if is_date else labels.states
+        column = replace(column, values=labels.values, states=states, ordered=labels.ordered or is_date)
     if not column.states:
         message = f"Column {column.name!r} cannot be categorical: it has more than {MAX_STATES} values."
         raise InputError(message, "kinds")

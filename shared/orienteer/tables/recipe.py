@@ -81,6 +81,9 @@ class Recipe:
         members = {member: variable for variable in self.variables for member in variable.members}
         return members | {variable.name: variable for variable in self.variables}
 
+    def __contains__(self, name: str) -> bool:
+        return name in self._by_name
+
     def __getitem__(self, name: str) -> Variable:
         require_known(name, self._by_name, None)
         return self._by_name[name]

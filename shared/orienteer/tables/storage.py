@@ -17,7 +17,7 @@ _CUT_SHORT = "The stored dataset is cut short."
 
 
 def save_table(table: Table, file: IO[bytes]) -> None:
-    cells = [column.values.data.cast("B") if len(column.values) else b"" for column in table.columns]
+    cells = [column.values.view(np.uint8).data if len(column.values) else b"" for column in table.columns]
     columns = [
         {**vars(column), "values": {"dtype": column.values.dtype.str, "bytes": len(data), "crc": crc32(data)}}
         for column, data in zip(table.columns, cells, strict=True)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 MISSING = 255
@@ -26,7 +27,8 @@ class Column:
     values: NDArray[Any]
     """After `prepare`: uint8 indices into `states` or MISSING if categorical; float64 or NaN if numeric.
 
-    A column that is set aside holds either form, or nothing if it fits neither. The array may be read-only.
+    A column that is set aside holds either form, or keys as UTF-8 bytes, or nothing.
+    The array may be read-only.
     """
     states: tuple[str, ...] = ()
     """Every state occurs, and their order does not depend on the order of the rows."""
@@ -53,9 +55,17 @@ class Table:
     columns: tuple[Column, ...]
     rows: int
     warnings: tuple[str, ...] = ()
-    source: dict[str, str] = field(default_factory=dict)
-    """How the file was read: its format and, where they apply, encoding, separator and sheet."""
+    source: dict[str, Any] = field(default_factory=dict)
+    """How the file was read: its format and, where they apply, encoding, separator, sheet and header_row."""
 
     @property
     def names(self) -> list[str]:
         return [column.name for column in self.columns]
+
+
+def gaps(column: Column) -> NDArray[np.bool_]:
+    """Which of its cells are missing."""
+    values = column.values
+    if values.dtype.kind == "f":
+        return np.asarray(np.isnan(values))
+    return np.asarray(values == (b"" if values.dtype.kind == "S" else MISSING))

@@ -11,7 +11,7 @@ from orienteer.tables.derived.recodings import Recoding, recodings
 from orienteer.tables.derived.samples import some_rows
 from orienteer.tables.names import listed
 from orienteer.tables.recipe import Derivation
-from orienteer.tables.table import MISSING, Column, Table
+from orienteer.tables.table import MISSING, Column, Table, gaps
 from orienteer.threads import serial_blas
 
 _CHECKED_ROWS = 10_000
@@ -58,8 +58,8 @@ def _with_near_copies(table: Table, found: list[Recoding]) -> Table:
     by_name = {column.name: column for column in table.columns}
 
     def rank(column: Column) -> tuple[bool, int, int, str]:
-        gaps = np.isnan(column.values) if column.kind == "numeric" else column.values == MISSING
-        return column.kind == "numeric", -len(np.unique(column.values[~gaps])), int(gaps.sum()), column.name
+        seen = column.values[~gaps(column)]
+        return column.kind == "numeric", -len(np.unique(seen)), -len(seen), column.name
 
     copies: dict[str, str] = {}
     pairs = [sorted((by_name[each.source.name], by_name[each.result.name]), key=rank) for each in found]

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from orienteer.errors import InputError
-from orienteer.tables.limits import MAX_LINE_LENGTH, check_shape
+from orienteer.tables.limits import HEAD_ROWS, MAX_LINE_LENGTH, check_shape
 from orienteer.tables.names import column_names
 from orienteer.tables.numerals import FEW_NUMBERS, decimal_mark
 from orienteer.tables.reading.frames import from_columns
@@ -20,13 +20,12 @@ from orienteer.tables.reading.labels import ALWAYS_MISSING, MISSING_AMONG_NUMBER
 from orienteer.tables.reading.layout import (
     Row,
     filled,
-    find_header,
-    first_record,
+    find_layout,
     is_note,
     keep_records,
-    require_names,
     skipped_warning,
 )
+from orienteer.tables.reading.settings import Settings
 from orienteer.tables.reading.sources import Source, open_arrow, open_text
 from orienteer.tables.table import Table
 
@@ -34,39 +33,37 @@ _SEPARATORS = "\t;,|"
 _MARKS = [*ALWAYS_MISSING, *MISSING_AMONG_NUMBERS]
 _LABELS = pa.dictionary(pa.int32(), pa.string())
 _THOUSANDS = {".": ",", ",": "."}
-_HEAD_ROWS = 200
 _SAMPLE_ROWS = 60
 _MOST_NOTES = 20
 _END = "\ud800"
 """Follows the last line. No decoded text holds it, so in a cell it shows that a quotation ran to the end."""
 
 
-def read_delimited(source: Source, encoding: str) -> Table:
+def read_delimited(source: Source, encoding: str, settings: Settings) -> Table:
     separator = find_separator(source, encoding)
-    ends, head = zip(*islice(text_rows(source, encoding, separator), _HEAD_ROWS), strict=True)
-    top = find_header(head)
-    header, body = head[top], first_record(head, top)
+    ends, head = zip(*islice(text_rows(source, encoding, separator), HEAD_ROWS), strict=True)
+    header, header_row, body, warnings = find_layout(head, settings)
     records = [row for row in head[body : body + _SAMPLE_ROWS] if not is_note(row)]
     check_shape(0, len(header))
-    require_names(header, records)
     # The header and the records may differ in separators at the end of the line.
     width = len(records[0]) if records else len(header)
     if not filled(header[width:]) and not any(filled(row[len(header) :]) for row in records):
         header = (header + [""] * width)[:width]
 
     samples = [set(cells) for cells in zip(*(row for row in records if len(row) == len(header)), strict=True)]
-    decimal = decimal_mark(sorted(set().union(*samples))) or ("." if separator == "," else None)
+    decimal = (
+        settings.decimal or decimal_mark(sorted(set().union(*samples))) or ("." if separator == "," else None)
+    )
     numeric = {at for at, cells in enumerate(samples) if _promise_numbers(cells, decimal)}
-    columns, notes = _parse(source, encoding, separator, ends[body - 1], len(header), numeric, decimal)
+    columns, notes = _parse(source, encoding, separator, (0, *ends)[body], len(header), numeric, decimal)
 
-    warnings = skipped_warning("above the header", [row for row in head[:top] if row[:1] != ["sep="]])
-    warnings += skipped_warning("as remarks", [*head[top + 1 : body], *notes]) + keep_records(header, columns)
+    warnings += skipped_warning("as remarks", notes) + keep_records(header, columns)
     for at in range(len(columns)):
         if columns[at].type == pa.string():
             columns[at] = _numbers_if_possible(columns[at], decimal)
     table = from_columns(column_names(header), columns, decimal)
     read_as = {"format": "csv", "encoding": encoding.replace("_", "-"), "separator": separator}
-    return replace(table, warnings=tuple(warnings), source=read_as)
+    return replace(table, warnings=tuple(warnings), source=read_as | {"header_row": header_row})
 
 
 def find_separator(source: Source, encoding: str) -> str:

@@ -2,59 +2,72 @@
 
 import re
 from dataclasses import replace
-
-import pyarrow as pa
+from pathlib import Path
+from typing import Any
 
 from orienteer.errors import InputError
-from orienteer.tables.limits import MAX_UNPACKED_BYTES, check_shape, check_size
-from orienteer.tables.names import column_names
+from orienteer.tables.choices import Choices
+from orienteer.tables.limits import MAX_UNPACKED_BYTES
+from orienteer.tables.preparation import corrected
 from orienteer.tables.reading.delimited import read_delimited
-from orienteer.tables.reading.frames import from_columns
+from orienteer.tables.reading.packages import is_arff, read_arff, read_package_file
+from orienteer.tables.reading.parquet import read_parquet
 from orienteer.tables.reading.records import read_records
-from orienteer.tables.reading.sources import Source, binary_format, open_arrow, text_start, unpacked
+from orienteer.tables.reading.settings import ReadingSchema, Settings
+from orienteer.tables.reading.sources import Source, binary_format, text_start, unpacked
 from orienteer.tables.reading.workbooks import read_workbook
 from orienteer.tables.table import Table
+from orienteer.validation import load
 
 # A remark above JSON must end in an error about JSON, and not in a table of braces.
 _JSON_START = re.compile(r'((//|#|`).*\n)*(\{\s*["}]|\[\s*[{\[\]])')
+_SCHEMA = ReadingSchema()
 
 
-def read_table(source: Source, name: str | None = None) -> Table:
-    """Read CSV, TSV, a workbook, Parquet or JSON Lines, plain or compressed.
+def read_table(source: Source | str, name: str | None = None, **options: Any) -> Table:
+    """Read CSV, TSV, a workbook, Parquet, JSON Lines, Stata, SPSS, SAS or ARFF, plain or compressed.
 
-    The content decides the format. `name` is what messages call the file.
+    Args:
+        source: A file, a folder of Parquet files, or a file's bytes. The content decides the format.
+        name: What messages call the file.
+        **options: `header_row`, `names`, `encoding`, `sheet`, `decimal`, `kinds` and `missing`.
+
+    Raises:
+        InputError: The file is unreadable, ambiguous or past a limit, or an option does not fit it.
+
+    Example:
+        >>> read_table(b"north,3\\nsouth,4\\n", names=["site", "shift"]).names
+        ['site', 'shift']
     """
-    with unpacked(source, name, MAX_UNPACKED_BYTES) as content:
+    settings = Settings(**load(_SCHEMA, options))
+    table = _read(Path(source) if isinstance(source, str) else source, name, settings)
+    if table.source["format"] not in ("csv", "workbook") and (
+        settings.names or settings.header_row is not None
+    ):
+        option = "names" if settings.names else "header_row"
+        raise InputError(
+            f"`{option}` is for CSV files and workbooks. This file names its own columns.", option
+        )
+    if settings.kinds is None and settings.missing is None:
+        return table
+    changed = corrected(table, Choices(kinds=settings.kinds, missing=settings.missing), find_codes=False)
+    return replace(table, columns=changed.columns)
+
+
+def _read(source: Source, name: str | None, settings: Settings) -> Table:
+    if isinstance(source, Path) and source.is_dir():
+        return read_parquet(source)
+    with unpacked(source, name, MAX_UNPACKED_BYTES, settings.encoding) as content:
         match binary_format(content):
             case "parquet":
-                return _read_parquet(content)
+                return read_parquet(content)
             case "workbook":
-                return read_workbook(content)
-        encoding, start = text_start(content)
+                return read_workbook(content, settings)
+            case str(format):
+                return read_package_file(content, format, settings.encoding)
+        encoding, start = text_start(content, settings.encoding)
         if _JSON_START.match(start):
             return read_records(content, encoding, is_list=start[0] == "[")
-        return read_delimited(content, encoding)
-
-
-def _read_parquet(source: Source) -> Table:
-    import pyarrow.parquet  # slow to load
-
-    try:
-        with open_arrow(source) as file:
-            metadata = pyarrow.parquet.read_metadata(file)
-            check_shape(metadata.num_rows, metadata.num_columns)
-            groups = map(metadata.row_group, range(metadata.num_row_groups))
-            check_size(sum(group.total_byte_size for group in groups), MAX_UNPACKED_BYTES)
-            schema = metadata.schema.to_arrow_schema()
-            fields = [field for field in schema if not field.name.startswith("__index_level_")]
-            names = column_names(field.name for field in fields)
-            # Text stays in the file's dictionaries, which is faster and far smaller.
-            texts = [field.name for field in fields if field.type in (pa.string(), pa.large_string())]
-            parquet = pyarrow.parquet.ParquetFile(file, metadata=metadata, read_dictionary=texts)
-            columns = parquet.read([field.name for field in fields]).columns
-    except (pa.ArrowInvalid, pa.ArrowNotImplementedError, OSError) as error:
-        raise InputError(f"The Parquet file cannot be read: {error}", "file") from error
-    for at, field in enumerate(fields):
-        if pa.types.is_dictionary(field.type):  # its writer declared it categorical
-            columns[at] = columns[at].to_pandas()
-    return replace(from_columns(names, columns), source={"format": "parquet"})
+        if start[0] in "%@" and is_arff(content, encoding):
+            return read_arff(content, encoding)
+        return read_delimited(content, encoding, settings)

@@ -10,7 +10,8 @@ import pyarrow as pa
 from orienteer.errors import InputError
 from orienteer.tables.limits import check_shape
 from orienteer.tables.names import column_names
-from orienteer.tables.reading.kinds import days, from_labels, from_numbers
+from orienteer.tables.reading.dates import days
+from orienteer.tables.reading.kinds import from_labels, from_numbers
 from orienteer.tables.table import Column, Table
 from orienteer.threads import parallel_map
 
@@ -103,6 +104,8 @@ def _from_series(name: str, series: pd.Series) -> Column:
     if dtype.kind in "iuf":
         plain = isinstance(dtype, np.dtype)
         return from_numbers(name, series.to_numpy() if plain else series.to_numpy(float, na_value=np.nan))
+    if isinstance(dtype, pd.PeriodDtype):
+        return Column(name, "date", days(series.dt.to_timestamp()))
     if dtype.kind == "M":
         return Column(name, "date", days(series))
     if dtype.kind == "m":

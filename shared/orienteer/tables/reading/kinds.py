@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from orienteer.tables.limits import MAX_STATES
+from orienteer.tables.limits import MAX_KEY_BYTES, MAX_STATES
 from orienteer.tables.names import listed, tidy
 from orienteer.tables.numerals import (
     FEW_NUMBERS,
@@ -19,21 +19,14 @@ from orienteer.tables.numerals import (
     parse_numbers,
     without_unit,
 )
-from orienteer.tables.reading.labels import Reading, read_labels
+from orienteer.tables.reading.dates import are_dates, parse_dates
+from orienteer.tables.reading.labels import ALWAYS_MISSING, Reading, read_labels
 from orienteer.tables.table import MISSING, Column
 
 _NOTHING = np.empty(0)
 _PROBE = 200
+_MISSING_KEYS = {*ALWAYS_MISSING, "NA"}
 _KEY_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|zip|zipcode|postcode))$|[a-z]I[dD]$")
-_MONTH = r"(jan|feb|m[aä]r|apr|ma[iy]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]{0,6}\.?"
-_TIME = r"\d{1,2}:\d\d(:\d\d([.,]\d+)?)? ?([ap]m)? ?(z|utc|[-+]\d\d:?(\d\d)?)?"
-_DATE = re.compile(
-    r"([a-z]{3,9}, )?(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/]\d\d?[-/](\d\d){1,2}"
-    r"|\d\d?\.\d\d?\.\d{4}|\d\d\.\d\d\.\d\d"
-    rf"|\d\d?\.?[- ]{_MONTH}[- ,]+\d{{2,4}}|{_MONTH} \d\d?(st|nd|rd|th)?,? \d{{4}})(,?[t ]{_TIME})?"
-    r"|\d{4}-(0[1-9]|1[0-2])|\d\d?:\d\d:\d\d(\.\d+)?",
-    re.IGNORECASE,
-)
 
 
 def from_numbers(name: str, values: NDArray[Any]) -> Column:
@@ -102,12 +95,12 @@ def from_labels(
     if not declared and reading.mostly_digits:
         if column := _as_numbers(name, codes, used, reading, len(labels), decimal):
             return column
-        if _are_dates(reading.states):
+        if are_dates(reading.states):
             return _set_aside(name, "date", codes, labels)
     states = len(reading.states)
     if states > MAX_STATES:
         kind = "identifier" if reading.has_codes else _kind_of_many(labels, used)
-        return Column(name, kind or "text", _NOTHING)
+        return _set_aside(name, kind or "text", codes, labels)
     recode = bytearray([MISSING]) * max(256, len(labels) + 1)
     for code, state in zip(used, reading.state_of, strict=True):
         recode[code] = MISSING if state < 0 else state
@@ -156,7 +149,7 @@ def _as_numbers(
 def _kind_of_many(labels: Sequence[str], used: list[int]) -> str | None:
     """The kind of a column with too many labels to be categorical, judged by a sample; None for numbers."""
     sample = [tidy(labels[code]) for code in used[:: len(used) // _PROBE + 1]]
-    if _are_dates(sample):
+    if are_dates(sample):
         return "date"
     if 2 * sum(map(is_number, without_unit(sample))) > len(sample):
         return None
@@ -167,23 +160,18 @@ def _words_or_keys(texts: Sequence[str]) -> str:
     return "text" if 2 * sum(" " in text for text in texts) > len(texts) else "identifier"
 
 
-def _are_dates(texts: Sequence[str]) -> bool:
-    dates = sum(bool(_DATE.fullmatch(text)) for text in texts)
-    return dates > 1 and dates >= 0.8 * len(texts)
-
-
 def _set_aside(name: str, kind: str, codes: NDArray[Any], labels: Sequence[str]) -> Column:
-    """Dates keep their values, in case a job asks for them, where the order of day and month is certain."""
+    """Dates keep their values, and so do the keys of rows and of units, in case a job asks for them."""
     if kind == "date":
-        moments = pd.to_datetime(pd.Series(labels).str.strip(), format="ISO8601", errors="coerce", utc=True)
-        if moments.notna().mean() >= 0.8:
-            return Column(name, kind, np.append(days(moments), np.nan)[codes])
+        if (moments := parse_dates(labels)) is not None:
+            return Column(name, kind, np.append(moments, np.nan)[codes])
         if len(labels) <= MAX_STATES:
             return replace(from_labels(name, codes, labels, declared=True), kind=kind)
+    elif kind == "identifier" or 2 * len(labels) <= len(codes):
+        keys = [
+            b"" if (key := label.strip()) in _MISSING_KEYS else key.encode(errors="replace")
+            for label in labels
+        ]
+        if max(map(len, keys)) <= MAX_KEY_BYTES:
+            return Column(name, kind, np.array([*keys, b""])[codes])
     return Column(name, kind, _NOTHING)
-
-
-def days(moments: pd.Series) -> NDArray[np.float64]:
-    """Days since 1970."""
-    since = pd.to_datetime(moments, utc=True) - pd.Timestamp(0, unit="s", tz="UTC")
-    return (since / pd.Timedelta(days=1)).to_numpy(np.float64, na_value=np.nan)

@@ -17,6 +17,8 @@ MISSING_AMONG_NUMBERS = ("NA", "n.a.", "-", "--", "\u2013", "\u2014", ".", "..")
 _ALWAYS = {mark.casefold() for mark in ALWAYS_MISSING}
 _AMONG_NUMBERS = {mark.casefold() for mark in MISSING_AMONG_NUMBERS}
 _TRUTH_VALUES = {"true", "false", "yes", "no"}
+_WIDE_LETTERS = {code: code - 0xFEE0 for code in range(0xFF41, 0xFF5B)}
+_FULL_STOP = re.compile(r"(?<=[^\W\d]{2})\.$")
 _HAS_DIGIT = re.compile(r"[0-9]")
 _NUMBER_LIKE = re.compile(r"[\W0-9]*[0-9][\W0-9eE]*")
 _CODE = re.compile(r"0[0-9]+|[0-9]{16,}")
@@ -53,7 +55,11 @@ def _read(labels: tuple[str, ...], in_order: bool) -> Reading:
     numeric = all(_NUMBER_LIKE.fullmatch(text) for text in others)
     if numeric or others <= _TRUTH_VALUES or with_digits > 30:
         missing |= _AMONG_NUMBERS
-    groups = [sorted(group) for folded, group in spellings.items() if folded not in missing]
+    alike = defaultdict[str, set[str]](set)
+    for folded, group in spellings.items():
+        if folded not in missing:
+            alike[_FULL_STOP.sub("", folded.translate(_WIDE_LETTERS))] |= group
+    groups = [sorted(group) for group in alike.values()]
     if len(groups) == 1:  # only case tells the states apart, as in the genotypes AA, Aa and aa
         groups = [[text] for text in groups[0]]
     has_codes = any(_CODE.fullmatch(group[0]) for group in groups) and not any("." in g[0] for g in groups)
@@ -63,11 +69,13 @@ def _read(labels: tuple[str, ...], in_order: bool) -> Reading:
         if not has_codes and (order := find_order([group[0] for group in groups])):
             groups = [groups[at] for at in order]
     index = {text: state for state, group in enumerate(groups) for text in group}
-    states = tuple(min(group, key=lambda text: (text.isupper(), text)) for group in groups)
+    states = tuple(min(group, key=lambda text: (text.isupper(), len(text), text)) for group in groups)
 
     notes = []
     if merged := [" = ".join(group) for group in groups if len(group) > 1]:
-        notes.append(f"spellings that differ only in case were read as one state ({listed(merged, 3)}).")
+        notes.append(
+            f"spellings that differ only in case or a full stop were read as one state ({listed(merged, 3)})."
+        )
     if "NA" in index:
         notes.append("'NA' was read as a state. If it marks a missing value, leave those cells empty.")
     state_of = tuple(index.get(text, -1) for text in texts)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -13,11 +13,13 @@ from orienteer.errors import InputError
 from orienteer.tables.names import listed, tidy
 from orienteer.tables.numerals import is_number
 from orienteer.tables.reading.labels import ALWAYS_MISSING, MISSING_AMONG_NUMBERS
+from orienteer.tables.reading.settings import Settings
 
 Row = Sequence[str]
 
 _TOTAL = re.compile(r"(grand |sub)?totals?|sum|summe|gesamt|average|mean", re.IGNORECASE)
 _FOOTER_ROWS = 6
+_MARKS = {*ALWAYS_MISSING, *MISSING_AMONG_NUMBERS, "None"}
 
 
 def filled(row: Row) -> list[str]:
@@ -31,6 +33,59 @@ def is_note(row: Row) -> bool:
         return True
     in_words = len(cells) == 1 and not re.search(r"[\t;|]\S", cells[0])
     return in_words and bool(re.search(r"^#|[^\W\d][ :]|\s[^\W\d]", cells[0]))
+
+
+class Layout(NamedTuple):
+    header: list[str]
+    header_row: int
+    """Counted from 1; 0 if the file has none."""
+    body: int
+    """The index of the first record."""
+    warnings: list[str]
+
+
+def find_layout(head: Sequence[Row], settings: Settings) -> Layout:
+    """Where the header and the records are among a file's first rows, as found or as the user says."""
+    stated = 0 if settings.names and settings.header_row is None else settings.header_row
+    if stated and (stated > len(head) or not filled(head[stated - 1])):
+        raise InputError(f"Row {stated} is empty, so it cannot be the header.", "header_row")
+    top = stated - 1 if stated else find_header(head)
+    above = skipped_warning("above the header", [row for row in head[:top] if list(row[:1]) != ["sep="]])
+    header, body = ([""] * len(head[top]), top) if stated == 0 else (list(head[top]), first_record(head, top))
+    records = [row for row in head[body:] if not is_note(row)]
+    if stated is None:
+        require_names(header, records[:60])
+    if settings.names:
+        used = [
+            at for at in range(len(header)) if any(filled(row[at : at + 1]) for row in (header, *records))
+        ]
+        places = range(len(header)) if len(settings.names) == len(header) else used
+        if len(settings.names) != len(places):
+            raise InputError(
+                f"The file has {len(used)} columns, but `names` has {len(settings.names)}.", "names"
+            )
+        for at, name in zip(places, settings.names, strict=True):
+            header[at] = name
+    remarks = skipped_warning("as remarks", head[top + 1 : body])
+    return Layout(header, 0 if stated == 0 else top + 1, body, above + remarks)
+
+
+def _is_title(rows: Sequence[Row], index: int, usual: int) -> bool:
+    """Whether a row of several cells stands above a better header: a fuller one, or one after a gap."""
+    below = [at for at in range(index + 1, min(index + 4, len(rows))) if len(filled(rows[at])) >= usual]
+    if not below or (below[0] == index + 1 and len(filled(rows[index])) >= usual):
+        return False
+    better, records = rows[below[0]], [row for row in rows[below[0] + 1 :] if len(row) == len(rows[below[0]])]
+    names = filled(better)
+    if len(records) < 2 or len(set(names)) < len(names) or any(map(is_number, names)):
+        return False
+    columns = [(cell, set(cells)) for cell, *cells in zip(better, *records, strict=True) if cell.strip()]
+    if any(cell in cells or cell.strip() in _MARKS for cell, cells in columns):
+        return False
+    # A record's cell would be like those below it, which are numbers or a few labels.
+    return any(
+        2 * sum(map(is_number, cells)) > len(cells) or 5 * len(cells) < len(records) for _, cells in columns
+    )
 
 
 def find_header(rows: Sequence[Row]) -> int:
@@ -48,7 +103,12 @@ def find_header(rows: Sequence[Row]) -> int:
         # Such as "Exported by: | the lab".
         padded_pair = min(usual, len(row)) > 2 and row[0].strip()
         labelled_value = len(cells) == 2 and (cells[0].endswith(":") or padded_pair)
-        if index > last_gap and 2 * len(cells) > usual and not labelled_value:
+        if (
+            index > last_gap
+            and 2 * len(cells) > usual
+            and not labelled_value
+            and not _is_title(rows, index, usual)
+        ):
             return index
     for index, row in enumerate(rows):
         if filled(row):
@@ -68,7 +128,7 @@ def first_record(rows: Sequence[Row], header: int) -> int:
     above_numbers = {
         cells[0].strip() for cells in zip(*below[:5], strict=True) if all(map(is_number, cells[1:]))
     }
-    units = above_numbers - {*ALWAYS_MISSING, *MISSING_AMONG_NUMBERS, "None"}
+    units = above_numbers - _MARKS
     recurs = any(units.intersection(row) for row in below[1:])
     return header + (2 if units and not recurs else 1)
 
@@ -90,7 +150,7 @@ def require_names(header: Row, records: Sequence[Row]) -> None:
     if 3 * like_data > 2 * len(names):
         raise InputError(
             f"The first row ({listed(names, 4)}) looks like data. "
-            "Give the table a header whose names differ from the values below them.",
+            "Give the table a header whose names differ from the values below them, or give `names`.",
             "file",
         )
 

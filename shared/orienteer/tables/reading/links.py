@@ -1,7 +1,7 @@
 """Reads small files that list links between variables: as JSON, Tetrad's text, or rows of from and to."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
 from orienteer.errors import InputError
@@ -12,7 +12,7 @@ from orienteer.tables.reading.frames import label_of
 from orienteer.tables.reading.layout import filled, is_note
 from orienteer.tables.reading.records import parse_json
 from orienteer.tables.reading.sources import Source, binary_format, open_text, text_start, unpacked
-from orienteer.tables.reading.workbooks import largest_sheet
+from orienteer.tables.reading.workbooks import read_sheet
 
 _ENDS = {"from": "from", "cause": "from", "source": "from", "parent": "from"} | {
     "to": "to",
@@ -20,7 +20,10 @@ _ENDS = {"from": "from", "cause": "from", "source": "from", "parent": "from"} | 
     "target": "to",
     "child": "to",
 }
-_TETRAD = re.compile(r"^\s*(/knowledge|Graph Nodes:)", re.MULTILINE)
+_TETRAD = re.compile(
+    r"^\s*(/knowledge|Graph Nodes:|(?i:addtemporal|(forbid|require)direct|(forbidden|required)group)\s*$)",
+    re.MULTILINE,
+)
 
 
 class Link(NamedTuple):
@@ -41,7 +44,7 @@ class LinkFile(NamedTuple):
 def read_link_file(source: Source, name: str | None) -> LinkFile:
     with unpacked(source, name, MAX_KNOWLEDGE_BYTES) as content:
         if binary_format(content) == "workbook":
-            cells = largest_sheet(content, show_errors=True)[2]
+            cells = read_sheet(content, None, show_errors=True).rows
             return LinkFile(rows=[(number, list(map(label_of, row))) for number, row in enumerate(cells, 1)])
         encoding, start = text_start(content)
         with open_text(content, encoding) as file:
@@ -54,11 +57,14 @@ def read_link_file(source: Source, name: str | None) -> LinkFile:
 
 
 def links_in(
-    rows: list[tuple[int, list[str]]], headings: Mapping[str, str], lone: bool = False
+    rows: list[tuple[int, list[str]]],
+    headings: Mapping[str, str],
+    lone: bool = False,
+    lone_kinds: Collection[str] = (),
 ) -> list[Link]:
     """The rows below the header. `headings` maps other columns' accepted names to their own.
 
-    With `lone`, a row may name a single variable, and its "to" is empty.
+    With `lone`, or where its "kind" is among `lone_kinds`, a row may fill only "from", and its "to" is empty.
     """
     headings = {**_ENDS, **headings}
     for top, (_, row) in enumerate(rows):
@@ -90,8 +96,10 @@ def links_in(
             )
             raise InputError(message, "file")
         cells = {name: tidy(cell) for name, cell in zip(header, row, strict=False) if tidy(cell)}
-        if "from" not in cells or ("to" not in cells and not lone):
-            raise InputError(f"Row {number} needs both a 'from' and a 'to'.", "file")
+        may_be_lone = lone or cells.get("kind", "").casefold() in lone_kinds
+        if "from" not in cells or ("to" not in cells and not may_be_lone):
+            unless = f", unless its kind is one of {listed(lone_kinds)}" if "kind" in cells else ""
+            raise InputError(f"Row {number} needs both a 'from' and a 'to'{unless}.", "file")
         links.append(Link(f"Row {number}", {"to": "", **cells}))
     return links
 

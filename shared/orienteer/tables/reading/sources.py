@@ -1,7 +1,9 @@
 """A user's file as bytes: unpacked, recognised by its content, and decoded."""
 
+import codecs
 import gzip
 import io
+import re
 import tempfile
 import zipfile
 import zlib
@@ -19,7 +21,14 @@ from orienteer.tables.limits import MAX_WORKBOOK_BYTES, check_size, unpacked_lim
 Source = Path | bytes
 
 _BLOCK = 2**20
-_SIGNATURES = {b"PAR1": "parquet", b"\xd0\xcf\x11\xe0": "workbook", b"PK\x03\x04": "workbook"}
+_SIGNATURES = {
+    "parquet": re.compile(rb"PAR1"),
+    "workbook": re.compile(rb"\xd0\xcf\x11\xe0|PK\x03\x04"),
+    "stata": re.compile(rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01"),
+    "spss": re.compile(rb"\$FL[23]"),
+    "sas": re.compile(rb"\0{12}\xc2\xea\x81\x60"),
+    "sas-transport": re.compile(rb"HEADER RECORD\*{7}LIB"),
+}
 _WORKBOOK_PARTS = {"[Content_Types].xml", "content.xml"}
 
 
@@ -37,7 +46,7 @@ def open_arrow(source: Source) -> pa.NativeFile:
 
 
 @contextmanager
-def unpacked(source: Source, name: str | None, limit: int) -> Iterator[Source]:
+def unpacked(source: Source, name: str | None, limit: int, encoding: str | None = None) -> Iterator[Source]:
     """The file itself or, if it is gzipped or zipped, its content. Faults in reading become InputErrors."""
     called = repr(name) if name else repr(source.name) if isinstance(source, Path) else "The file"
     if isinstance(source, Path) and not source.is_file():
@@ -66,7 +75,11 @@ def unpacked(source: Source, name: str | None, limit: int) -> Iterator[Source]:
     except (gzip.BadGzipFile, zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
         raise InputError(f"{called} is damaged or cut short: {error}", "file") from error
     except UnicodeError as error:
-        raise InputError(f"{called} mixes text encodings. Save it as UTF-8.", "file") from error
+        if encoding:
+            raise InputError(f"{called} is not in the encoding {encoding!r}.", "encoding") from error
+        raise InputError(
+            f"{called} mixes text encodings. Save it as UTF-8, or give `encoding`.", "file"
+        ) from error
 
 
 def _packed_content(file: IO[bytes], limit: int) -> IO[bytes] | gzip.GzipFile | None:
@@ -90,13 +103,13 @@ def _packed_content(file: IO[bytes], limit: int) -> IO[bytes] | gzip.GzipFile | 
 
 
 def binary_format(source: Source) -> str | None:
-    """Either "parquet" or "workbook", or None for anything else."""
+    """A key of _SIGNATURES, or None for anything else."""
     with open_bytes(source) as file:
-        return _SIGNATURES.get(file.read(4))
+        start = file.read(32)
+    return next((format for format, signature in _SIGNATURES.items() if signature.match(start)), None)
 
 
-def text_start(source: Source) -> tuple[str, str]:
-    """The file's encoding and its first text, without leading space."""
+def _encoding_of(source: Source) -> str | None:
     with open_bytes(source) as file:
         # Plain ASCII says nothing about the encoding, so judge by the first block that is not.
         blocks = iter(lambda: file.read(_BLOCK), b"")
@@ -109,17 +122,30 @@ def text_start(source: Source) -> tuple[str, str]:
     )
     # A table is no prose, so its look must not count against valid UTF-8.
     match = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
+    return match.encoding if match else None
+
+
+def text_start(source: Source, stated: str | None = None) -> tuple[str, str]:
+    """The file's encoding, unless that is `stated`, and its first text without leading space."""
+    encoding = (
+        codecs.lookup(stated).name.replace("utf-8-sig", "utf-8").replace("utf-8", "utf_8")
+        if stated
+        else _encoding_of(source)
+    )
     start = ""
-    if match is not None:
-        with open_text(source, match.encoding) as text:
+    if encoding:
+        with open_text(source, encoding) as text:
             start = text.read(4096).lstrip()
     if (
-        match is None
+        not encoding
         or start.count("\0") > len(start) / 50
         or start.startswith(("%PDF", "<!", "<?xml", "<html"))
     ):
-        message = "The file is not CSV, TSV, Excel, Parquet or JSON Lines, or its text is not UTF-8."
-        raise InputError(message, "file")
+        raise InputError(
+            "The file is not CSV, TSV, Excel, Parquet, JSON Lines, Stata, SPSS, SAS or ARFF, "
+            "or its text is not UTF-8. If it has another encoding, give that as `encoding`.",
+            "file",
+        )
     if not start:
         raise InputError("The file is empty.", "file")
-    return match.encoding, start
+    return encoding, start
