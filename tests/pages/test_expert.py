@@ -83,10 +83,11 @@ def test_a_question_reveals_no_other_variable_even_by_what_it_settles(service, c
     seen = expert.get(question.callback_url).text + expert.get(link).text
     assert question.callback_url.rpartition("/")[2] not in expert.get(link).text
 
-    question.answer(*sorted(question.variables, key=lambda name: name == "xxb"))  # into the chain's middle
+    choice = "forward" if question.variables[1] == "xxb" else "backward"  # into the chain's middle
+    sent = expert.post(link, data={"question": question.id, "choice": choice, "probability": "1"})
     job.wait()
     for address in (question.callback_url, f"{link}?answered={question.id}"):
-        seen += (text := expert.get(address).text)
+        seen += (text := expert.get(address, cookies=sent.history[0].cookies).text)
         assert "changed 1 other link" in text
     assert other not in seen and "Secret project" not in seen and job.id not in seen
 
@@ -144,3 +145,4 @@ def test_a_late_answer_is_told_so(visit, job):
     page.get_by_role("button", name="Send my answer").click()
     expect(page.get_by_role("alert")).to_contain_text("too late")
     expect(page.get_by_role("heading", name="This question is closed")).to_be_visible()
+    expect(page.locator("main")).to_contain_text("The analysis was cancelled")

@@ -5,8 +5,9 @@ from typing import Any
 from marshmallow import INCLUDE, Schema, fields
 from marshmallow.validate import Length, OneOf, Range, Regexp
 
-from orienteer.jobs.experts.questions import ReplySchema
+from orienteer.jobs.experts.replies import ReplySchema
 from orienteer.jobs.submission import MOST_IN_BATCH, REQUEST_SCHEMAS
+from orienteer.learning.questions import KINDS
 from orienteer.learning.schemas import AnswerSchema
 from orienteer.store.lookup import ID_PATTERN
 from orienteer.store.records import STATUSES
@@ -118,6 +119,7 @@ class JobSchema(Reply):
     name = fields.String(allow_none=True)
     kind = fields.String(validate=OneOf(REQUEST_SCHEMAS))
     dataset = fields.String()
+    parent = fields.String(allow_none=True, **about("The job that this one revises."))
     status = fields.String(required=True, validate=OneOf(STATUSES))
     phase = fields.String(required=True)
     phases = fields.List(fields.String())
@@ -134,13 +136,29 @@ class ChangeSchema(Reply):
         include = {"from": fields.String(), "to": fields.String()}  # noqa: RUF012
 
     directed = fields.Boolean()
-    change = fields.String(validate=OneOf(("oriented", "reversed", "added", "removed", "undirected")))
+    hidden_cause = fields.Boolean()
+    lag = fields.Integer()
+    change = fields.String(
+        validate=OneOf(("oriented", "reversed", "added", "removed", "undirected", "hidden_cause"))
+    )
+
+
+class GivenAnswerSchema(ReplySchema):
+    id = fields.String(required=True)
+    answered_at = _time()
+    settled = fields.List(
+        fields.Nested(ChangeSchema), allow_none=True, **about("The edges that this answer changed.")
+    )
 
 
 class QuestionSchema(Reply):
     id = fields.String(required=True)
     job = fields.String(required=True)
-    status = fields.String(required=True, validate=OneOf(("pending", "answered", "expired", "closed")))
+    number = fields.Integer()
+    status = fields.String(
+        required=True, validate=OneOf(("pending", "answered", "expired", "closed", "withdrawn"))
+    )
+    kind = fields.String(validate=OneOf(KINDS))
     variables = fields.List(fields.String(), required=True)
     text = fields.String(required=True)
     reason = fields.String()
@@ -148,7 +166,12 @@ class QuestionSchema(Reply):
     callback_url = fields.String(required=True)
     created_at = _time()
     deadline = _time(allow_none=True)
-    answer = fields.Nested(ReplySchema, allow_none=True)
+    answers = fields.List(
+        fields.Nested(GivenAnswerSchema), **about("Oldest first. A callback shows the caller's own alone.")
+    )
+    answer_count = fields.Integer()
+    disagreement = fields.Boolean(**about("Whether two answers contradict each other. Needs a key."))
+    answer = fields.Nested(ReplySchema, allow_none=True, **about("The first of `answers`."))
     answered_at = _time(allow_none=True)
     settled = fields.List(
         fields.Nested(ChangeSchema), allow_none=True, **about("How the graph changed after the answer.")

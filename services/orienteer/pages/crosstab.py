@@ -1,6 +1,7 @@
 """The small plot beside a question: how often two variables' values go together, with no row revealed."""
 
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -14,12 +15,15 @@ FEWEST_ROWS = 5
 MOST_STATES = 5
 NUMERIC_BINS = 4
 SHADE_STEPS = (0.05, 0.2, 0.4, 0.6)
+HEADING_ROOM = 28
+"""How many characters fit across the columns on a phone."""
+LONGEST_LABEL = 60
 
 
 @dataclass(frozen=True)
 class Cell:
     share: float | None
-    """Of the rows in the plot; None where they are too few to show."""
+    """Of all rows that have both values; None where they are too few to show."""
     shade: int
     """From 0, no commoner than chance would make it, to 4, far commoner."""
 
@@ -31,6 +35,17 @@ class Crosstab:
     cells: list[list[Cell]]
     partial: bool
     """Whether rarer values were left out."""
+    gaps: bool
+    """Whether some rows lack one of the two values."""
+
+    @property
+    def keyed(self) -> bool:
+        """Whether the columns' labels are too long to stand above them, and so need a key."""
+        room = HEADING_ROOM // len(self.column_states)
+        return any(
+            len(label) > 3 * room or any(len(word) > room for word in label.split())
+            for label in self.column_states
+        )
 
 
 def stored_crosstab(request: dict[str, Any], names: list[str]) -> Crosstab | None:
@@ -54,20 +69,32 @@ def crosstab(table: Table, first: str, second: str) -> Crosstab | None:
     visible = shown >= FEWEST_ROWS
     if not visible.any():
         return None
-    # Hidden cells count for nothing, or they could be worked out from the rest.
-    shares = shown * visible / shown[visible].sum()
-    chance = np.outer(shares.sum(axis=1), shares.sum(axis=0))
-    residuals = (shares - chance) / np.sqrt(chance.clip(min=1e-12))
-    shades = np.digitize(2 * residuals, SHADE_STEPS)
+    shares = counts / counts.sum()
+    chance = np.outer(shares.sum(axis=1)[shown_rows], shares.sum(axis=0)[shown_columns])
+    shares = shown * visible / counts.sum()
+    shades = np.digitize(2 * (shares - chance) / np.sqrt(chance), SHADE_STEPS)
     return Crosstab(
-        [rows.states[state] for state in shown_rows],
-        [columns.states[state] for state in shown_columns],
+        _labels([rows.states[state] for state in shown_rows]),
+        _labels([columns.states[state] for state in shown_columns]),
         [
             [Cell(float(share) or None, int(shade)) for share, shade in zip(*line, strict=True)]
             for line in zip(shares, shades, strict=True)
         ],
         partial=shown.shape != counts.shape,
+        gaps=bool(counts.sum() < len(pairs)),
     )
+
+
+def _labels(states: list[str]) -> list[str]:
+    """Very long labels lose the words that they all begin with, and then their middles."""
+    if max(map(len, states)) <= LONGEST_LABEL:
+        return states
+    words = [state.split() for state in states]
+    shared = len(list(takewhile(lambda alike: len(set(alike)) == 1, zip(*words, strict=False))))
+    rests = [" ".join(["…", *own[shared:]]) for own in words] if shared and len(states) > 1 else states
+    half = LONGEST_LABEL // 2
+    short = [rest if len(rest) <= LONGEST_LABEL else f"{rest[:half]}…{rest[-half:]}" for rest in rests]
+    return short if len(set(short)) == len(short) else rests
 
 
 def _categorical(column: Column) -> Column:

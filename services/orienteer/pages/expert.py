@@ -1,15 +1,22 @@
 """The expert's pages. The token in the address is the only credential, and a GET changes nothing."""
 
+from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
+from typing import Any
 
 from flask import Blueprint, abort, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from marshmallow import ValidationError
+from werkzeug.datastructures import MultiDict
 
 from orienteer.errors import InputError
 from orienteer.jobs import jobs, waiting
-from orienteer.jobs.experts import links, questions
+from orienteer.jobs.experts import answers, replies, sittings
+from orienteer.jobs.experts.authors import INVITED
+from orienteer.jobs.experts.sittings import Sitting
 from orienteer.json_types import Json
+from orienteer.pages import answer_form, visitors
 from orienteer.pages.crosstab import Crosstab, stored_crosstab
 from orienteer.pages.picture import is_large, picture
 from orienteer.runtime.errors import Busy, Conflict, NotFound, Unavailable
@@ -17,78 +24,52 @@ from orienteer.runtime.offload import offload
 from orienteer.web.problems import explain
 
 blueprint = Blueprint("expert", __name__)
+blueprint.add_app_template_global(replies.overruled)
 
 SETTLE_SECONDS = 2
 """How long a reply is held, so that most answers come back with what they settled."""
-SURENESS = {"0.6": "A hunch", "0.75": "Likely", "0.9": "Very sure", "1": "Certain"}
-REFUSALS = (InputError, ValidationError, Conflict)
 
 
 @blueprint.get("/v1/callbacks/<token>")
 def question(token: str, problem: str | None = None) -> str:
-    asked = questions.by_token(token)
-    tenant, job_id = questions.owner(token)
-    return render_template(
-        "question.html",
-        question=asked,
-        status=jobs.get(tenant, job_id)["status"],
-        plot=_plot(tenant, asked),
-        action=url_for(".answer", token=token),
-        sureness=SURENESS,
-        problem=problem,
-    )
+    sitting = sittings.at_question(token, visitors.visitor())
+    [asked] = sitting.questions.values()
+    home, action = url_for(".question", token=token), url_for(".answer", token=token)
+    return _page("question.html", sitting, asked, problem, home=home, action=action)
 
 
-@blueprint.post("/answer/<token>")
+@blueprint.route("/answer/<token>", methods=["GET", "POST"])
 def answer(token: str) -> ResponseReturnValue:
-    try:
-        _record(token, expert=None)
-    except REFUSALS as error:
-        status, detail, _ = explain(error)
-        return question(token, detail), status
-    return redirect(url_for(".question", token=token), 303)
+    home = url_for(".question", token=token)
+    if request.method != "POST":
+        return redirect(home, 303)
+    sitting = sittings.at_question(token, visitors.visitor())
+    [asked] = sitting.questions.values()
+    return _apply_form(sitting, asked, home, lambda problem: question(token, problem))
 
 
 @blueprint.get("/expert/<token>")
-def round_of_questions(token: str, problem: str | None = None) -> str:
-    link = links.follow(token)
-    tenant, job = link["tenant"], link["job"]
-    pending = next((one for one in link["questions"] if one["status"] == "pending"), None)
-    last = _find(link, request.args.get("answered"))
-    last = last if last and last["answer"] else None
-    result = graph = None
-    if link["show_graph"]:
-        with suppress(Conflict):  # there is no graph yet
-            result = jobs.result(tenant, job["id"])
-            focus = pending["variables"][0] if pending and is_large(result) else None
-            graph = picture(result, focus, [pending] if pending else [], last["settled"] if last else None)
-    return render_template(
-        "round.html",
-        link=link,
-        status=job["status"],
-        question=pending,
-        last=last,
-        number=1 + sum(one["status"] == "answered" for one in link["questions"]),
-        plot=pending and _plot(tenant, pending),
-        result=result,
-        graph=graph,
-        action=url_for(".answer_in_round", token=token),
-        sureness=SURENESS,
-        problem=problem,
-    )
+def round_of_questions(token: str, problem: str | None = None) -> ResponseReturnValue:
+    sitting = sittings.at_link(token, visitors.visitor())
+    home = url_for(".round_of_questions", token=token)
+    shown = sitting.questions.get(request.values.get("question", ""))
+    last = sitting.questions.get(request.args.get("answered", ""))
+    if shown is None and sitting.unanswered:
+        # Each question has an address of its own, or Back would fill the next one with this one's answer.
+        where = {"question": sitting.unanswered[0]["id"], "answered": last and last["id"]}
+        return redirect(url_for(".round_of_questions", token=token, **where), 303)
+    last = last if last and last["answers"] else None
+    return _page("round.html", sitting, shown, problem, home=home, action=home, last=last)
 
 
 @blueprint.post("/expert/<token>")
 def answer_in_round(token: str) -> ResponseReturnValue:
-    link = links.follow(token)
+    sitting = sittings.at_link(token, visitors.visitor())
     # Questions go by their ids here: their own tokens would outlive the link's revocation.
-    asked = _find(link, request.form["question"]) or abort(404)
-    try:
-        _record(questions.token_of(asked), link["expert"])
-    except REFUSALS as error:
-        status, detail, _ = explain(error)
-        return round_of_questions(token, detail), status
-    return redirect(url_for(".round_of_questions", token=token, answered=asked["id"]), 303)
+    asked = sitting.questions.get(request.form["question"]) or abort(404)
+    where = "question" if "withdraw" in request.form else "answered"
+    onwards = url_for(".round_of_questions", token=token, **{where: asked["id"]})
+    return _apply_form(sitting, asked, onwards, lambda problem: round_of_questions(token, problem))
 
 
 @blueprint.errorhandler(NotFound)
@@ -97,38 +78,67 @@ def show_dead_link(error: NotFound) -> ResponseReturnValue:
     return render_template("error.html", title="This link does not work", detail=detail), 404
 
 
-def _find(link: Json, question_id: str | None) -> Json | None:
-    return next((one for one in link["questions"] if one["id"] == question_id), None)
+def _apply_form(
+    sitting: Sitting, asked: Json, onwards: str, refuse: Callable[[str], Any]
+) -> ResponseReturnValue:
+    """Record what was posted, and give the workers a moment to learn from it."""
+    form, token, author = request.form, sitting.tokens[asked["id"]], sitting.author
+    response = redirect(onwards, 303)
+    if "forget" in form:
+        visitors.forget(response)
+        return response
+    if author.holder != INVITED:
+        author = replace(author, name=form.get("expert", "").strip() or None)
+    try:
+        if "withdraw" in form:
+            changed = answers.withdraw(token, author, revise=True)
+        else:
+            changed = answers.give(token, answer_form.answer_in(form, asked), author, correcting=True)
+    except (InputError, ValidationError, Conflict) as error:
+        status, detail, _ = explain(error)
+        return refuse(detail), status
+    if author.holder != INVITED:
+        visitors.remember(response, author.name or sitting.author.name)
+    waiting.wait(sitting.tenant, changed["job"], SETTLE_SECONDS)
+    return response
 
 
-def _record(token: str, expert: str | None) -> None:
-    """Apply the posted form to the question, and give the workers a moment to learn from it."""
-    if "withdraw" in request.form:
-        questions.withdraw(token)
-    else:
-        questions.answer(token, _answer_in_form(questions.by_token(token)["variables"], expert))
-    waiting.wait(*questions.owner(token), SETTLE_SECONDS)
+def _page(template: str, sitting: Sitting, shown: Json | None, problem: str | None, **context: Any) -> str:
+    own = shown["answers"][-1] if shown and shown["answers"] else None
+    refused = bool(problem) and "withdraw" not in request.form
+    asking = shown and sitting.takes_answer(shown) and (not own or refused or "change" in request.args)
+    result = None
+    if sitting.show_graph or sitting.answered:
+        with suppress(Conflict):  # there is no graph yet
+            result = jobs.result(sitting.tenant, sitting.job["id"])
+    if shown and asking:
+        typed = request.form if refused else answer_form.filled_with(own, shown) if own else MultiDict()
+        context |= {"typed": typed, "plot": _plot(sitting, shown), "sureness": answer_form.SURENESS}
+    if result and sitting.may_see_graph(shown):
+        context["graph"] = _graph(result, shown if asking else None, context.get("last"))
+    return render_template(
+        template,
+        sitting=sitting,
+        status=sitting.job["status"],
+        named=sitting.author.holder == INVITED,
+        visitor=visitors.secret_for_form(),
+        question=shown,
+        own=own,
+        asking=asking,
+        result=result,
+        problem=problem,
+        **context,
+    )
 
 
-def _answer_in_form(variables: list[str], expert: str | None) -> Json:
-    form = request.form
-    first, second = variables
-    probability = form.get("probability")
-    bodies: dict[str | None, Json] = {
-        "forward": {"from": first, "to": second, "probability": probability},
-        "backward": {"from": second, "to": first, "probability": probability},
-        "unrelated": {"answer": "unrelated", "probability": probability},
-        "unknown": {"answer": "unknown"},
-    }
-    if form.get("choice") not in bodies:
-        raise InputError("Choose one of the four answers.", "choice")
-    notes = {"expert": expert or form.get("expert", "").strip(), "comment": form.get("comment", "").strip()}
-    return bodies[form["choice"]] | {name: text for name, text in notes.items() if text}
+def _graph(result: Json, asked: Json | None, last: Json | None) -> str:
+    focus = asked["variables"][0] if asked and is_large(result) else None
+    return picture(result, focus, [asked] if asked else [], last["answers"][-1]["settled"] if last else None)
 
 
-def _plot(tenant: str, asked: Json) -> Crosstab | None:
-    if asked["status"] != "pending":
+def _plot(sitting: Sitting, asked: Json) -> Crosstab | None:
+    if asked["kind"] != "pair":
         return None
     with suppress(Busy, Unavailable, InputError):  # the question can be answered without its plot
-        return offload(stored_crosstab, jobs.request(tenant, asked["job"]), asked["variables"])
+        return offload(stored_crosstab, jobs.request(sitting.tenant, asked["job"]), asked["variables"])
     return None

@@ -7,8 +7,8 @@ import secrets
 import time
 from typing import Any, ClassVar
 
-from sqlalchemy import JSON, Double, ForeignKey, Index
-from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
+from sqlalchemy import JSON, Double, ForeignKey, Index, UniqueConstraint, false
+from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
 
 from orienteer.json_types import Json
 
@@ -93,6 +93,10 @@ class Job(Owned):
     """Where the submitter reached the service, for links when there is no public URL."""
     webhook_url: Mapped[str | None]
     webhook_secret: Mapped[str | None]
+    parent_id: Mapped[str | None] = mapped_column(index=True)
+    """The job that this one revises, which may have been deleted since."""
+    amends: Mapped[bool] = mapped_column(default=False, server_default=false())
+    """It carries on its parent's questions and answers, so the parent's links lead here."""
 
     status: Mapped[str]
     phase: Mapped[str]
@@ -102,6 +106,8 @@ class Job(Owned):
     version: Mapped[str]
     """The release that made `outputs` and `result`."""
     result: Mapped[Json | None] = mapped_column(deferred=True)
+    outdated: Mapped[bool] = mapped_column(default=False, server_default=false())
+    """`result` would change even without a new answer, as after a withdrawal."""
     finishing: Mapped[bool] = mapped_column(default=False)
     """No more questions are wanted."""
     seconds_used: Mapped[float] = mapped_column(default=0)
@@ -141,12 +147,34 @@ class Question(PartOfJob):
     token: Mapped[str] = mapped_column(unique=True)
     status: Mapped[str]
     content: Mapped[Json]
-    """What the expert is shown: variables, text, reason and descriptions."""
+    """What the expert is shown: kind, variables, text, reason and descriptions."""
     deadline: Mapped[float | None] = mapped_column(index=True)
     """Null unless the question is pending."""
-    answer: Mapped[Json | None]
-    answered_at: Mapped[float | None]
+    answers: Mapped[list["Answer"]] = relationship(
+        order_by="(Answer.created_at, Answer.id)",
+        lazy="selectin",
+        cascade="all, delete-orphan",
+        passive_deletes=True,
+    )
+
+    @property
+    def answer(self) -> Json | None:
+        return self.answers[0].content if self.answers else None
+
+
+class Answer(PartOfJob):
+    __tablename__ = "answers"
+    __table_args__ = (UniqueConstraint("question_id", "author"),)
+    question_id: Mapped[str] = mapped_column(
+        ForeignKey("questions.id", ondelete="CASCADE", deferrable=True, initially="DEFERRED")
+    )
+    author: Mapped[str]
+    """The expert's name in a form for comparing or, if they gave none, `holder`."""
+    holder: Mapped[str]
+    """What it was sent with, which is also what may change it: see `jobs.experts.authors`."""
+    content: Mapped[Json]
     settled: Mapped[list[Any] | None]
+    """The edges that it changed. Null until the graph has been learned with it."""
 
 
 class Link(PartOfJob):

@@ -1,10 +1,11 @@
 """Records as callers and webhook receivers see them. No view holds a webhook's secret."""
 
+from collections.abc import Sequence
 from datetime import UTC, datetime
 
 from orienteer.json_types import Json
 from orienteer.runtime.settings import settings
-from orienteer.store.records import Dataset, Delivery, Event, Job, Key, Link, Question
+from orienteer.store.records import Answer, Dataset, Delivery, Event, Job, Key, Link, Question
 
 
 def moment(seconds: float | None) -> str | None:
@@ -42,6 +43,7 @@ def job_view(job: Job) -> Json:
         "name": job.name,
         "kind": job.kind,
         "dataset": job.dataset_id,
+        "parent": job.parent_id,
         "status": job.status,
         "phase": job.phase,
         "phases": list(job.outputs),
@@ -54,18 +56,34 @@ def job_view(job: Job) -> Json:
     }
 
 
-def question_view(job: Job, question: Question) -> Json:
+def question_view(job: Job, question: Question, shown: Sequence[Answer] | None = None) -> Json:
+    """With all its answers, or only those `shown`, since an expert does not see the others'."""
+    answers = question.answers if shown is None else shown
+    first = answers[0] if answers else None
     return {
         "id": question.id,
         "job": job.id,
+        "number": question.number,
         "status": question.status,
+        "kind": "pair",
         **question.content,
         "callback_url": _url(job, f"/v1/callbacks/{question.token}"),
         "created_at": moment(question.created_at),
         "deadline": moment(question.deadline),
-        "answer": question.answer,
-        "answered_at": moment(question.answered_at),
-        "settled": question.settled,
+        "answer": first and first.content,
+        "answered_at": first and moment(first.created_at),
+        "settled": first and first.settled,
+        "answers": [answer_view(answer) for answer in answers],
+        "answer_count": len(question.answers),
+    }
+
+
+def answer_view(answer: Answer) -> Json:
+    return {
+        "id": answer.id,
+        **answer.content,
+        "answered_at": moment(answer.created_at),
+        "settled": answer.settled,
     }
 
 

@@ -4,14 +4,13 @@ from marshmallow import Schema, fields
 from sqlalchemy import select
 
 from orienteer.jobs import lifecycle
-from orienteer.jobs.experts import questions
 from orienteer.jobs.submission import line_of_text
 from orienteer.json_types import Json
 from orienteer.runtime.errors import NotFound
 from orienteer.store.database import reading, writing
-from orienteer.store.lookup import find, find_by_token
+from orienteer.store.lookup import find
 from orienteer.store.records import Job, Link, new_id, new_token
-from orienteer.store.views import job_view, link_view, question_view
+from orienteer.store.views import link_view
 from orienteer.validation import about
 
 
@@ -48,17 +47,3 @@ def revoke(tenant: str, job_id: str, link_id: str) -> None:
             raise NotFound(f"The job has no link {link_id!r}.")
         db.delete(link)
         lifecycle.record(db, job, "link.revoked", link=link_id, expert=link.expert)
-
-
-def follow(token: str) -> Json:
-    """What a link opens. It changes nothing."""
-    with reading() as db:
-        link = find_by_token(db, Link, token)
-        job = find(db, Job, link.tenant, link.job_id)
-        return {
-            "tenant": link.tenant,
-            "expert": link.expert,
-            "show_graph": link.show_graph,
-            "job": job_view(job),
-            "questions": [question_view(job, question) for question in questions.asked(db, job)],
-        }

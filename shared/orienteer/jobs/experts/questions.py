@@ -1,99 +1,62 @@
-"""Questions to experts: asking them, taking and withdrawing answers, and deadlines."""
+"""Questions to experts: asking them, listing them, and their deadlines."""
 
 import time
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Collection, Sequence
 
-from marshmallow import fields, validate
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from orienteer import learning
 from orienteer.errors import InputError
 from orienteer.jobs import lifecycle
-from orienteer.jobs.kinds import structure
+from orienteer.jobs.experts import amending, replies
 from orienteer.json_types import Json
-from orienteer.learning.knowledge import CertainCycle
-from orienteer.learning.schemas import AnswerSchema
+from orienteer.learning.questions import pair_question
 from orienteer.runtime.errors import Conflict
 from orienteer.store.database import reading, writing
-from orienteer.store.lookup import find, find_by_token
-from orienteer.store.records import ENDED, Dataset, Job, Question, new_id, new_token
+from orienteer.store.lookup import find
+from orienteer.store.records import ENDED, Answer, Job, Question, new_id, new_token
 from orienteer.store.views import question_view
+from orienteer.tables.names import require_known
 
-
-class ReplySchema(AnswerSchema):
-    comment = fields.String(load_default=None, validate=validate.Length(max=4000))
+MOST_QUESTIONS = 2000
 
 
 def of_job(tenant: str, job_id: str) -> list[Json]:
     with reading() as db:
         job = find(db, Job, tenant, job_id)
-        return [question_view(job, question) for question in asked(db, job)]
+        return [analysts_view(job, question) for question in asked(db, job)]
 
 
-def by_token(token: str) -> Json:
-    with reading() as db:
-        question = find_by_token(db, Question, token)
-        return question_view(find(db, Job, question.tenant, question.job_id), question)
+def analysts_view(job: Job, question: Question) -> Json:
+    disagreement = replies.disagree([answer.content for answer in question.answers])
+    return question_view(job, question) | {"disagreement": disagreement}
 
 
-def owner(token: str) -> tuple[str, str]:
-    """The tenant and the job of a question."""
-    with reading() as db:
-        question = find_by_token(db, Question, token)
-        return question.tenant, question.job_id
-
-
-def token_of(question: Json) -> str:
-    return question["callback_url"].rpartition("/")[2]
-
-
-def answer(token: str, body: Any) -> Json:
-    """Take the first answer to a question. The same answer again changes nothing."""
+def ask_about(tenant: str, job_id: str, variables: Sequence[str]) -> Json:
+    """Open a question on a pair that the analyst chose. If the job has ended, a revision asks it."""
     with writing() as db:
-        job, question = _locked(db, token)
-        reply = _read_reply(body, question.content["variables"])
-        if question.answer:
-            if any(reply[part] != question.answer[part] for part in ("answer", "from", "to", "probability")):
-                raise Conflict(
-                    "This question has a different answer already. Withdraw that one to change it."
-                )
-            return question_view(job, question)
-        if question.status == "expired" or time.time() > (question.deadline or float("inf")):
-            raise Conflict("This answer is too late: the question's deadline has passed.")
-        if question.status == "closed":
-            ending = job.status if job.status in ("failed", "cancelled") else "finished"
-            raise Conflict(f"This answer is too late: the question was closed when its job {ending}.")
-
-        question.status, question.answer, question.answered_at = "answered", reply, time.time()
-        question.deadline = None
-        dataset = db.get_one(Dataset, job.dataset_id)
-        try:
-            structure.check(job.request, dataset.description, as_evidence(asked(db, job)))
-        except CertainCycle:  # whoever holds a token may learn of its two variables alone
-            cause, effect = repr(reply["from"]), repr(reply["to"])
-            problem = f"It is certain that {effect} leads to {cause}, so this answer would close a cycle."
-            raise InputError(problem, "from") from None
-        lifecycle.record(db, job, "question.answered", question=question.id, answer=reply)
-        lifecycle.reconsider(db, job)
-        return question_view(job, question)
-
-
-def withdraw(token: str) -> Json:
-    """Take an answer back. The graph is learned without it, and the question is open again."""
-    with writing() as db:
-        job, question = _locked(db, token)
-        if question.status == "pending":
-            return question_view(job, question)
-        if not question.answer:
-            raise Conflict(f"This question is {question.status}, and has no answer to withdraw.")
-        if job.status in ENDED or job.finishing:
-            raise Conflict("The job has ended, so its answers stand. Start a new job to change one.")
-        lifecycle.record(db, job, "question.withdrawn", question=question.id, answer=question.answer)
-        question.answer = question.answered_at = question.settled = None
-        _open(job, question)
-        lifecycle.reconsider(db, job)
-        return question_view(job, question)
+        line = amending.line_of(db, find(db, Job, tenant, job_id, lock=True), lock=True)
+        job = line[-1]
+        if job.kind != "structure" or job.result is None:
+            raise Conflict("The job has no graph to ask about.")
+        first, second = variables
+        for name in variables:
+            require_known(name, job.result["variables"], "variables")
+        if first == second:
+            raise InputError(f"{first!r} cannot be linked to itself.", "variables")
+        earlier = asked(db, job)
+        for question in earlier:
+            open_one = as_asked(question) if question.status == "pending" else None
+            if open_one and open_one.kind == "pair" and set(open_one.variables) == {first, second}:
+                return analysts_view(job, question)
+        if job.finishing and job.status not in ENDED:
+            raise Conflict("The job is finishing. Ask again once it has.")
+        if len(earlier) >= MOST_QUESTIONS:
+            raise Conflict(f"This job has {MOST_QUESTIONS:,} questions, which is the limit.")
+        job = amending.changeable(db, line)
+        chosen = pair_question(first, second, "The analyst would like your view of this link.")
+        return analysts_view(job, ask(db, job, len(earlier) + 1, vars(chosen) | {"chosen": True}))
 
 
 def expire_overdue() -> None:
@@ -115,30 +78,52 @@ def asked(db: Session, job: Job) -> Sequence[Question]:
     return db.scalars(select(Question).filter_by(job_id=job.id).order_by(Question.number)).all()
 
 
-def as_evidence(questions: Sequence[Question]) -> list[Json]:
-    """The answers in the learner's form. A question that ran past its deadline counts as unknown."""
+def given(db: Session, job: Job) -> list[Json]:
+    """The answers, as a later job's knowledge takes them. That job may ask again what went unanswered."""
+    return as_evidence([question for question in asked(db, job) if question.answers])
+
+
+def as_evidence(questions: Sequence[Question], without: Collection[Answer] = ()) -> list[Json]:
+    """The answers in the learner's form. A question that nobody answered in time counts as unknown."""
     evidence = []
+    unnamed: dict[str, str | None] = {}
     for question in questions:
-        if question.answer:
-            evidence.append({part: value for part, value in question.answer.items() if part != "comment"})
-        elif question.status == "expired":
-            first, second = question.content["variables"]
-            evidence.append({"from": first, "to": second, "answer": "unknown"})
+        if question.status == "expired" and not question.answers:
+            evidence.append(replies.unknown(question.content))
+        for answer in question.answers:
+            # The learner tells experts apart by name, and would take two without one for the same person.
+            name = answer.content["expert"] or unnamed.setdefault(
+                answer.author, f"Unnamed expert {len(unnamed) + 1}" if unnamed else None
+            )
+            if answer not in without:
+                evidence.append(replies.claim_of(answer.content) | {"expert": name})
     return evidence
+
+
+def as_asked(question: Question) -> learning.Question:
+    content = question.content
+    kind = content.get("kind", "pair")  # the first release asked about nothing else
+    return learning.Question(tuple(content["variables"]), content["text"], content["reason"], kind)
 
 
 def room(job: Job, questions: Sequence[Question]) -> int:
     """How many new questions the job may ask, beside those that it has."""
     wanted = job.request.get("questions")
-    if job.finishing or not wanted:
+    if job.finishing or job.amends or not wanted:
         return 0
+    own = sum(not question.content.get("chosen") for question in questions)
     pending = sum(question.status == "pending" for question in questions)
-    return max(0, min(wanted["max"] - len(questions), wanted["open"] - pending))
+    return max(0, min(wanted["max"] - own, wanted["open"] - pending))
 
 
-def ask(db: Session, job: Job, number: int, content: Json) -> None:
-    described = job.request["descriptions"]
-    descriptions = {name: described[name] for name in content["variables"] if name in described}
+def panel_size(job: Job) -> int:
+    """How many answers close a question."""
+    return int((job.request.get("questions") or {}).get("experts", 1))
+
+
+def ask(db: Session, job: Job, number: int, content: Json) -> Question:
+    described, variables = job.request["descriptions"], list(content["variables"])
+    descriptions = {name: described[name] for name in variables if name in described}
     question = Question(
         id=new_id("question"),
         tenant=job.tenant,
@@ -146,34 +131,16 @@ def ask(db: Session, job: Job, number: int, content: Json) -> None:
         created_at=time.time(),
         number=number,
         token=new_token("ask"),
-        content=content | {"descriptions": descriptions},
+        content=content | {"variables": variables, "descriptions": descriptions},
+        answers=[],
     )
-    _open(job, question)
+    reopen(job, question)
     db.add(question)
-    lifecycle.record(db, job, "question.created", question=question.id, variables=content["variables"])
+    lifecycle.record(db, job, "question.created", question=question.id, variables=variables)
     lifecycle.announce(db, job, "question.created", question_view(job, question))
+    return question
 
 
-def _open(job: Job, question: Question) -> None:
-    seconds = job.request["questions"]["deadline"]
+def reopen(job: Job, question: Question) -> None:
+    seconds = (job.request.get("questions") or {}).get("deadline")
     question.status, question.deadline = "pending", time.time() + seconds if seconds else None
-
-
-def _locked(db: Session, token: str) -> tuple[Job, Question]:
-    question = find_by_token(db, Question, token)
-    job = find(db, Job, question.tenant, question.job_id, lock=True)
-    db.refresh(question)  # a rival may have changed it before the lock was ours
-    return job, question
-
-
-def _read_reply(body: Any, variables: list[str]) -> Json:
-    if not isinstance(body, dict):
-        raise InputError("An answer must be a JSON object.")
-    pair = dict(zip(("from", "to"), variables, strict=True))
-    undirected = body.get("answer") in ("unknown", "unrelated")
-    reply = ReplySchema().load(pair | body if undirected else body)
-    if {reply["from"], reply["to"]} != set(variables):
-        first, second = variables
-        stray = "to" if reply["from"] in variables else "from"
-        raise InputError(f"This question is about {first!r} and {second!r}, not {reply[stray]!r}.", stray)
-    return reply | pair if undirected else reply

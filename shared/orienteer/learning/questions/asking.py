@@ -27,3 +27,7 @@ class Asking:
 
 
 NOTHING = Asking()
+
+
+def pair_question(a: str, b: str, reason: str) -> Question:
+    return Question((a, b), f"Does {a} directly cause {b}, does {b} directly cause {a}, or neither?", reason)
