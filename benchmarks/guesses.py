@@ -1,30 +1,26 @@
-"""What a guess is worth to a clustering, and what a wrong one costs as psi grows.
+"""What a guess is worth to a clustering, on real tables with known groups and on generated ones.
 
-Each table has 240 generated rows in four overlapping groups: four numeric columns, two categorical ones,
-and 5% of its cells missing. A simulated expert's guess has some share of the rows in a wrong group; with 75%
-wrong it is pure chance. The score is the adjusted Rand index against the true groups (1 is perfect, 0 is
-chance), as a mean over tables.
-The sweep of psi uses two chains of 100 sweeps; the last table uses every default.
+A simulated expert's guess has some share of the rows in a wrong group. The score is the adjusted Rand index
+against the true groups: 1 is perfect, and 0 is chance.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
-from sklearn.datasets import load_iris, load_wine
 from sklearn.metrics import adjusted_rand_score
 
 from benchmarks.harness import IMAGES, markdown_table
+from benchmarks.labelled import KEPT_ASIDE, TUNED_ON, Case
 from orienteer.partitions import cluster
 from orienteer.partitions.schemas import DEFAULT_TRUST
 
 ROWS, GROUPS = 240, 4
+MOST_REAL_ROWS = 8000
 TRUSTS = [0, 0.2, 0.45, DEFAULT_TRUST, 1, 1.4, 2, 3]
 WRONG = {0.1: "#1b7837", 0.25: "#2166ac", 0.75: "#b2182b"}
-PRIORS = {"binder": "Binder's distance (the default)", "vi": "Variation of information"}
-
-Case = tuple[pd.DataFrame, np.ndarray]
+PRIORS = {"binder": "Mixture, with Binder's distance", "vi": "Mixture, with the variation of information"}
 
 
 def generated(random: np.random.Generator) -> Case:
@@ -43,14 +39,43 @@ def guessed(truth: np.ndarray, wrong: float, random: np.random.Generator) -> np.
     return guess
 
 
-def sweep(metric: str, wrong: float, tables: int) -> tuple[float, np.ndarray, np.ndarray]:
-    """The guess's own score, and the mean psi and score at each trust."""
+def on_real_tables(tables: Mapping[str, Callable[[], Case]], guesses: int) -> str:
+    lines, gains = [], []
+    for name, load in tables.items():
+        frame, truth = load()
+        rows = np.sort(np.random.default_rng(0).permutation(len(truth))[:MOST_REAL_ROWS])
+        frame, truth, groups = frame.iloc[rows], truth[rows], truth.max() + 1
+        before, after, extra = [], [], []
+        for seed in range(guesses):
+            guess = guessed(truth, 0.2, np.random.default_rng([2029, seed]))
+            labels = cluster(frame, guess).labels
+            before.append(adjusted_rand_score(truth, guess))
+            after.append(adjusted_rand_score(truth, labels))
+            extra.append(int(labels.max() - groups))
+        gains.append(np.subtract(after, before))
+        kept = adjusted_rand_score(truth, cluster(frame, truth).labels)
+        shuffled = np.random.default_rng(1).permutation(truth)
+        followed = adjusted_rand_score(shuffled, cluster(frame, shuffled, chains=1, sweeps=8).labels)
+        scores = _rounded(np.mean(before), np.mean(after), gains[-1].min())
+        lines.append([name, len(truth), int(groups), *scores, max(extra), *_rounded(kept, followed)])
+    header = ["table", "rows", "groups", "guess", "result", "least gain", "most extra clusters"]
+    table = markdown_table([*header, "from a true guess", "likeness to a shuffled guess"], lines)
+    return f"{table}\n\nThe mean gain is {np.mean(gains):.2f}, and the least is {_rounded(np.min(gains))[0]}."
+
+
+def _rounded(*scores: float) -> list[str]:
+    return [f"{round(score, 2) + 0:.2f}" for score in scores]
+
+
+def sweep(metric: str | None, wrong: float, tables: int) -> tuple[float, np.ndarray, np.ndarray]:
+    """The guess's own score, and the mean psi and score at each trust or, with no metric, by default."""
     own, figures = [], []
+    tried = [{"metric": metric, "trust": trust} for trust in TRUSTS] if metric else [{}]
     for seed in range(tables):
         random = np.random.default_rng([2027, seed])
         frame, truth = generated(random)
         guess = guessed(truth, wrong, random)
-        found = [cluster(frame, guess, metric=metric, trust=trust, chains=2, sweeps=100) for trust in TRUSTS]
+        found = [cluster(frame, guess, chains=2, sweeps=100, **options) for options in tried]
         own.append(adjusted_rand_score(truth, guess))
         figures.append(
             [(each.summary["guess"]["psi"], adjusted_rand_score(truth, each.labels)) for each in found]
@@ -59,20 +84,9 @@ def sweep(metric: str, wrong: float, tables: int) -> tuple[float, np.ndarray, np
     return float(np.mean(own)), psis, scores
 
 
-def with_defaults(make: Callable[[np.random.Generator], Case], tables: int) -> list[str]:
-    """The scores of no guess, of a guess with a fifth of the rows wrong, and of the two together."""
-    scores = []
-    for seed in range(tables):
-        random = np.random.default_rng([2028, seed])
-        frame, truth = make(random)
-        guess = guessed(truth, 0.2, random)
-        labels = (cluster(frame, seed=seed).labels, guess, cluster(frame, guess, seed=seed).labels)
-        scores.append([adjusted_rand_score(truth, each) for each in labels])
-    return [f"{score:.2f}" for score in np.mean(scores, axis=0)]
-
-
-def run(quick: bool) -> str:
+def on_generated_tables(quick: bool) -> str:
     tables, rows = 1 if quick else 12, []
+    defaults = {wrong: sweep(None, wrong, tables)[2].item() for wrong in WRONG}
     figure, panels = plt.subplots(1, 2, figsize=(10, 4.4), sharey=True, layout="constrained")
     for panel, (metric, title) in zip(panels, PRIORS.items(), strict=True):
         for wrong, colour in WRONG.items():
@@ -81,44 +95,31 @@ def run(quick: bool) -> str:
                 psis, scores, "o-", color=colour, markersize=4, label=f"with a guess {wrong:.0%} wrong"
             )
             panel.axhline(own, color=colour, linestyle=":", label="that guess alone")
-            rows.append([metric, f"{wrong:.0%}", *(f"{round(score, 2) + 0:.2f}" for score in (own, *scores))])
+            rows.append([f"{wrong:.0%}", *_rounded(own, defaults[wrong]), metric, *_rounded(*scores)])
         panel.axhline(scores[0], color="black", linestyle="--", linewidth=1, label="plain mixture")
         panel.axvline(
-            psis[TRUSTS.index(DEFAULT_TRUST)], color="0.88", linewidth=6, zorder=0, label="default trust"
+            psis[TRUSTS.index(DEFAULT_TRUST)], color="0.88", linewidth=6, zorder=0, label="trust 0.7"
         )
         panel.set(title=title, xlabel="psi", ylim=(-0.05, 1))
     panels[0].set_ylabel("agreement with the truth (adjusted Rand index)")
     figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=4, frameon=False)
     if not quick:
-        IMAGES.mkdir(exist_ok=True)
         figure.savefig(IMAGES / "guesses.png", dpi=110)
+    header = ["guess wrong", "guess", "defaults", "mixture's prior", *(f"trust {trust}" for trust in TRUSTS)]
+    return markdown_table(header, rows)
 
-    def public(load: Callable[..., tuple[pd.DataFrame, pd.Series]]) -> Callable[[np.random.Generator], Case]:
-        frame, truth = load(return_X_y=True, as_frame=True)
-        return lambda _: (frame, truth.to_numpy())
 
-    cases = {
-        "generated": generated,
-        "Fisher's irises": public(load_iris),
-        "Forina's wines": public(load_wine),
-    }
-    defaults = [[name, *with_defaults(make, 1 if quick else 5)] for name, make in cases.items()]
-    header = [
-        "prior",
-        "guess wrong",
-        "guess alone",
-        "plain mixture",
-        *(f"trust {trust}" for trust in TRUSTS[1:]),
-    ]
+def run(quick: bool) -> str:
+    sets = [dict(list(TUNED_ON.items())[:2])] * 2 if quick else [TUNED_ON, KEPT_ASIDE]
+    tuned, aside = (on_real_tables(tables, 1 if quick else 3) for tables in sets)
     return "\n\n".join(
         [
-            "![Agreement with the truth as psi grows, for three guesses](images/guesses.png)",
-            f"Adjusted Rand index, as a mean of {tables} generated tables. "
-            "Target: a roughly right guess beats both the plain mixture and the guess alone.",
-            markdown_table(header, rows),
-            "Under Binder's distance even a guess made by chance helps at a low psi, because it still hints "
-            "at the number of groups, which the plain mixture underrates here.",
-            "With every default, and a simulated guess that has 20% of the rows wrong:",
-            markdown_table(["table", "plain mixture", "guess alone", "mixture with the guess"], defaults),
+            "The real tables that the method was tuned on:",
+            tuned,
+            "Real tables that were kept aside until it was finished:",
+            aside,
+            "Generated tables:",
+            on_generated_tables(quick),
+            "![Agreement with the truth as psi grows, for three guesses](../images/guesses.png)",
         ]
     )

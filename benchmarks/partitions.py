@@ -45,7 +45,7 @@ def against_scikit_learn(n: int) -> Row:
 
     np.testing.assert_allclose(distance(a, b), theirs())
     return compared(
-        f"VI of {n:,} labels", "scikit-learn", seconds(lambda: distance(a, b)), seconds(theirs, 1), 20
+        f"VI of {n:,} labels", "scikit-learn", seconds(lambda: distance(a, b)), seconds(theirs, 1)
     )
 
 
@@ -69,15 +69,12 @@ def against_salso(n: int, groups: int, apart: float, folder: Path) -> tuple[list
     )
     case = f"{n:,} draws, {groups} groups"
     times = [
-        compared(
-            f"One against {case}", "salso", seconds(lambda: distances(draws[0], draws)), theirs["many"], 2
-        ),
+        compared(f"One against {case}", "salso", seconds(lambda: distances(draws[0], draws)), theirs["many"]),
         compared(
             f"Point estimate of {case}",
             "salso",
             seconds(lambda: point_estimate(draws), 1),
             theirs["estimate"],
-            2,
         ),
     ]
     losses = [
@@ -86,8 +83,8 @@ def against_salso(n: int, groups: int, apart: float, folder: Path) -> tuple[list
     return times, [case, *losses]
 
 
-def compared(task: str, peer: str, ours: float, theirs: float, target: int) -> Row:
-    return [task, 1000 * ours, peer, 1000 * theirs, theirs / ours, target]
+def compared(task: str, peer: str, ours: float, theirs: float) -> Row:
+    return [task, 1000 * ours, peer, 1000 * theirs, theirs / ours]
 
 
 def sweep_seconds(n: int) -> float:
@@ -99,11 +96,16 @@ def sweep_seconds(n: int) -> float:
     return seconds(partial(chain.run, 1, proposals=2), 2 if n > 10_000 else 0.3)
 
 
-def awkward_table(n: int) -> pd.DataFrame:
+def awkward_table(n: int, guess: bool = False) -> pd.DataFrame:
     random = np.random.default_rng(1)
     truth = random.integers(0, 6, n)
     frame = pd.DataFrame(random.normal(0, 2, (6, 10))[truth] + random.uniform(-2, 2, (n, 10)) ** 3 / 2)
-    return frame.add_prefix("x").mask(random.random(frame.shape) < 0.02).round(4)
+    frame = frame.add_prefix("x").mask(random.random(frame.shape) < 0.02).round(4)
+    return (
+        frame.assign(hunch=np.where(random.random(n) < 0.2, random.permutation(truth), truth))
+        if guess
+        else frame
+    )
 
 
 def whole_process(*arguments: object) -> tuple[float, float]:
@@ -178,19 +180,21 @@ def run(quick: bool) -> str:
         awkward_table(sizes[-1]).to_csv(folder / "large.csv", index=False)
         awkward_table(sizes[0]).to_csv(folder / "small.csv", index=False)
         taken, megabytes = whole_process("cluster", folder / "large.csv")
+        awkward_table(sizes[-1], guess=True).to_csv(folder / "guessed.csv", index=False)
+        guided, guided_megabytes = whole_process("cluster", folder / "guessed.csv", "--guess", "hunch")
         salso = [against_salso(1000 // scale, *case, folder) for case in ((4, 3.5), (10, 3.0))]
         peers = [against_scikit_learn(1_000_000 // scale), *(row for times, _ in salso for row in times)]
         ways = three_ways(folder / "small.csv", 100_000 // scale, folder)
     sweeps = [[n, 1000 * (each := sweep_seconds(n)), 1e9 * each / n] for n in sizes]
     return "\n\n".join(
         [
-            markdown_table(["task", "ms", "peer", "peer's ms", "times as fast", "target"], peers),
-            "The point estimates' mean VI to the draws, in bits. Target: no more than salso's.",
+            markdown_table(["task", "ms", "peer", "peer's ms", "times as fast"], peers),
+            "The point estimates' mean VI to the draws, in bits.",
             markdown_table(["draws", "Orienteer", "salso"], [losses for _, losses in salso]),
-            "One chain's sweep over 10 numeric columns and 8 clusters. Target: linear in the rows.",
+            "One chain's sweep over 10 numeric columns and 8 clusters.",
             markdown_table(["rows", "ms", "ns a row"], sweeps),
             f"`orienteer cluster` on {sizes[-1]:,} rows by 10 columns took {taken:.1f} s and "
-            f"{megabytes:,.0f} MB. Target: under 60 s and 1,024 MB.",
+            f"{megabytes:,.0f} MB. With a guess, it took {guided:.1f} s and {guided_megabytes:,.0f} MB.",
             markdown_table(["task", "library, ms", "whole command, ms", "HTTP, ms"], ways),
         ]
     )

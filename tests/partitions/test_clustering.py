@@ -74,7 +74,8 @@ def test_a_roughly_right_guess_beats_itself_and_no_guess():
     random = np.random.default_rng(1)
     guess = np.where(random.random(240) < 0.25, random.integers(0, 3, 240), truth)
     errors = [distance(truth, labels, "binder") for labels in (guess, cluster(frame, **QUICK).labels)]
-    assert distance(truth, cluster(frame, guess, **QUICK).labels, "binder") < 0.8 * min(errors)
+    for model in ({}, {"metric": "binder"}):
+        assert distance(truth, cluster(frame, guess, **model, **QUICK).labels, "binder") < 0.8 * min(errors)
 
 
 @pytest.mark.parametrize("strength", [{"psi": 1e6}, {"trust": 100}])

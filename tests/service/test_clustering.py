@@ -98,3 +98,37 @@ def test_a_guess_that_only_the_cells_rule_out_fails_the_job_with_its_cause(servi
     ended = service.wait(service.submit(dataset, kind="clustering", guess="visits"))
     assert ended["status"] == "failed"
     assert "limit is 100" in ended["error"]
+
+
+def test_a_copy_with_the_labels_can_be_named_and_finds_a_free_column(service, job):
+    body = {"name": "Segments", "values": "names"}
+    first = checked(service.post(f"/v1/jobs/{job}/labels", json=body))
+    assert (first["name"], set(first["columns"][-1]["states"])) == ("Segments", {"retail", "trade"})
+    again = service.submit(first["id"], kind="clustering", guess="segment", columns=["spend", "visits"])
+    service.wait(again)
+    assert checked(service.post(f"/v1/jobs/{again}/labels"))["columns"][-1]["name"] == "cluster_2"
+
+
+def test_blank_lines_put_no_record_beside_the_wrong_cluster(service):
+    frame = customers().assign(customer_id=[f"C{number}" for number in range(200)])
+    lines = frame.to_csv(index=False).splitlines()
+    text = "\n".join([*lines[:4], "", *lines[4:90], "", *lines[90:]])
+    job = service.submit(service.upload(text.encode()), kind="clustering", guess="segment")
+    assert service.result(job)["guess"]["moved"][0]["id"] == "C0"
+    labels = pd.read_csv(io.BytesIO(service.get(f"/v1/jobs/{job}/labels").content))
+    assert frame.merge(labels, on="customer_id").cluster_name.tolist() == ["trade", "retail"] * 100
+
+
+def test_new_rows_are_assigned_from_json_or_from_a_dataset(service, dataset, job):
+    def assigned(**body):
+        return service.post(f"/v1/jobs/{job}/assign", json=body)
+
+    rows = [{"spend": 91, "visits": 11.5}, {"spend": "48.5", "visits": None}]
+    assert [each["cluster_name"] for each in checked(assigned(rows=rows))["items"]] == ["trade", "retail"]
+    assert [each["cluster"] for each in checked(assigned(dataset=dataset))["items"]] == service.result(job)[
+        "labels"
+    ]
+    assert "visits" in assigned(rows=[{"spend": 3}]).json()["detail"]
+    assert assigned(rows=[{"spend": [1], "visits": {"a": 1}}]).status_code == 422
+    assert assigned().status_code == 422
+    assert assigned(dataset=service.client("stranger").upload(customers())).status_code == 404

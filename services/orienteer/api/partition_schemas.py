@@ -6,6 +6,7 @@ from marshmallow import Schema, ValidationError, fields, validates_schema
 from marshmallow.validate import Length, OneOf, Range
 
 from orienteer.api.schemas import Reply
+from orienteer.jobs.submission import line_of_text
 from orienteer.partitions.counting import MAX_COUNTED, MAX_ENUMERATED
 from orienteer.partitions.metrics import METRICS
 from orienteer.partitions.pictures import MAX_HASSE_ITEMS, MAX_SYMBOL_ITEMS, MAX_SYMBOLS
@@ -22,6 +23,7 @@ from orienteer.tables.limits import MAX_NAME_LENGTH
 from orienteer.validation import about
 
 MAX_OTHERS = 10_000
+MAX_ASSIGNED = 10_000
 MAX_MATRIX = 1000
 MAX_PAGE = 1000
 
@@ -147,7 +149,31 @@ class GenjiMonRequestSchema(_Picture):
 
 
 class LabelsRequestSchema(Schema):
-    column = fields.String(load_default="cluster", validate=Length(1, MAX_NAME_LENGTH))
+    column = fields.String(validate=Length(1, MAX_NAME_LENGTH), **about("`cluster`, or a free name like it."))
+    name = line_of_text(200, **about("Of the copy."))
+    values = fields.String(validate=OneOf(["labels", "names"]), **about("By default, the labels from 1."))
+
+
+class AssignRequestSchema(Schema):
+    dataset = fields.String(**about("An uploaded table with the columns that were clustered by."))
+    rows = fields.List(
+        fields.Dict(fields.String(), fields.Raw(allow_none=True)),
+        validate=Length(1, MAX_ASSIGNED),
+        **about("In place of a dataset: an object of cells for each row."),
+    )
+
+
+class AssignmentSchema(Reply):
+    row = fields.Integer(required=True)
+    id = fields.String(allow_none=True, **about("Its cell in the new table's key, if that has one."))
+    cluster = fields.Integer(required=True)
+    cluster_name = fields.String(required=True)
+    certainty = fields.Float(required=True)
+    unfamiliar = fields.Boolean(required=True, **about("It has a new state, or a number far out of range."))
+
+
+class AssignmentsSchema(Reply):
+    items = fields.List(fields.Nested(AssignmentSchema), required=True)
 
 
 def _blocks(**options: Any) -> fields.List[Any]:

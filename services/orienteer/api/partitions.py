@@ -1,9 +1,10 @@
 """Routes about partitions, which store nothing, and those for a clustering job's labels."""
 
 from collections.abc import Callable
+from io import BytesIO
 from typing import Any
 
-from flask import Response, g, request
+from flask import Response, g, request, send_file
 from flask_smorest import Blueprint
 
 from orienteer.api import partition_replies as reply
@@ -151,14 +152,22 @@ def genji_mon(body: Json) -> Response:
 @blueprint.get("/jobs/<job_id>/labels")
 @_sends("text/csv")
 def download_labels(job_id: str) -> Response:
-    """Download each row's cluster and certainty"""
-    headers = {"Content-Disposition": 'attachment; filename="clusters.csv"'}
-    return Response(labels.labels_csv(g.tenant, job_id), mimetype="text/csv", headers=headers)
+    """Download each row's key, guess, cluster and certainty"""
+    content, name = labels.labels_csv(g.tenant, job_id), labels.file_name(g.tenant, job_id)
+    return send_file(BytesIO(content), "text/csv", as_attachment=True, download_name=name)
 
 
 @blueprint.post("/jobs/<job_id>/labels")
 @blueprint.arguments(schemas.LabelsRequestSchema, required=False)
 @replies(201, DatasetSchema)
 def add_labels(body: Json, job_id: str) -> tuple[Json, int]:
-    """Make a new dataset of the job's own and a column of its clusters, for a structure job to use"""
+    """Make a copy of the job's dataset with a column of its clusters, for a structure job to use"""
     return labels.add_labels(g.tenant, job_id, **body), 201
+
+
+@blueprint.post("/jobs/<job_id>/assign")
+@blueprint.arguments(schemas.AssignRequestSchema)
+@replies(200, schemas.AssignmentsSchema)
+def assign(body: Json, job_id: str) -> Json:
+    """Place new rows in a finished clustering"""
+    return labels.assign(g.tenant, job_id, **body)

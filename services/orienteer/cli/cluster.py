@@ -20,9 +20,9 @@ _SHOWN = 5
 @click.command()
 @click.argument("file", type=EXISTING_FILE)
 @click.option("--guess", help="A column, or a .json file with a label for each row or blocks of row numbers.")
-@click.option("--trust", type=float, help="0 ignores the guess, and 3 hardly leaves it.  [default: 0.7]")
+@click.option("--trust", type=float, help="0 ignores the guess, and 3 hardly leaves it.  [default: learned]")
 @click.option("--psi", type=float, help="In place of --trust: the penalty for each unit of distance.")
-@click.option("--metric", type=_METRIC, help="The prior's distance.  [default: binder; vi with --psi]")
+@click.option("--metric", type=_METRIC, help="Use the paper's mixture, with this distance.")
 @click.option("--loss", type=_METRIC, help="The point estimate's distance.  [default: vi]")
 @click.option("--baseline", type=_BASELINE, help="The prior with no guess.  [default: dirichlet_process]")
 @click.option("--concentration", type=float, help="More gives more clusters.  [default: 1]")
@@ -41,7 +41,7 @@ _SHOWN = 5
 def cluster(file: Path, guess: str | None, as_json: bool, out: tuple[Path, ...], **options: Any) -> None:
     """Cluster the rows of FILE, around a guess if you have one."""
     from orienteer import partitions
-    from orienteer.partitions.mixture.labels_file import labels_as_csv
+    from orienteer.partitions.clusters.result import as_csv
     from orienteer.progress_bar import progress_bar
     from orienteer.tables import read_table
 
@@ -55,12 +55,13 @@ def cluster(file: Path, guess: str | None, as_json: bool, out: tuple[Path, ...],
     table = read_table(file)
     guessed = None if guess is None else read_partition(guess, table)
     with progress_bar("Clustering") as progress:
-        result = partitions.cluster(table, guessed, progress=progress, **given(options)).to_dict()
+        found = partitions.cluster(table, guessed, progress=progress, **given(options))
+    result = found.to_dict()
 
     (print_json if as_json else print_clustering)(result)
     for path in out:
         path.write_bytes(
-            labels_as_csv(result) if path.suffix.lower() == ".csv" else json.dumps(result).encode()
+            as_csv(found.to_frame()) if path.suffix.lower() == ".csv" else json.dumps(result).encode()
         )
         remark(f"Wrote {path}")
 
@@ -71,16 +72,18 @@ def print_clustering(result: dict[str, Any]) -> None:
     rows = []
     for each in clusters:
         first, *others = [f"{entry['column']}: {entry['summary']}" for entry in each["profile"][:2]]
-        rows.append([each["label"], f"{each['size']:,}", f"{each['certainty']:.0%}", first])
-        rows += [["", "", "", other] for other in others]
-    print_table(["cluster", "rows", "certainty", "what sets it apart"], rows)
+        rows.append(
+            [each["label"], each.get("name", ""), f"{each['size']:,}", f"{each['certainty']:.0%}", first]
+        )
+        rows += [["", "", "", "", other] for other in others]
+    print_table(["cluster", "name", "rows", "certainty", "what sets it apart"], rows)
     unit = "bits" if ball["metric"] == "vi" else "pairs"
     counts = " to ".join(map(str, sorted({ball["fewest_clusters"], ball["most_clusters"]})))
     click.echo(
         f"\n{ball['level']:.0%} of the draws lie within {round(ball['radius'], 2):,} {unit} of this. "
         f"Their number of clusters is {counts}."
     )
-    if guess:
+    if guess and guess.get("followed", True):
         _print_guess(guess, [each["label"] for each in clusters], unit)
     for warning in result["warnings"]:
         remark(f"Warning: {warning}", fg="yellow")
@@ -98,8 +101,18 @@ def _print_guess(guess: dict[str, Any], labels: list[int], unit: str) -> None:
             for name, row in zip(guess["blocks"], guess["table"], strict=True)
         ],
     )
+    for split in guess.get("splits", ()):
+        click.echo(
+            f"  {plain(split['block'])} was split into clusters {', '.join(map(str, split['clusters']))}."
+        )
+    for join in guess.get("joins", ()):
+        click.echo(f"  {plain(' and '.join(join['blocks']))} were joined as cluster {join['cluster']}.")
     for each in moved[:_SHOWN]:
-        way = f"from {plain(each['from'])} to cluster {each['to']}"
-        click.echo(f"  Row {each['row']:,} went {way}, {each['certainty']:.0%} sure.")
+        who = plain(each.get("id") or f"Row {each['row']:,}")
+        click.echo(
+            f"  {who} went from {plain(each['from'])} to cluster {each['to']}, {each['certainty']:.0%} sure."
+        )
+        for reason in each.get("because", ())[:2]:
+            click.echo(plain(f"    {reason['column']} is {reason['value']}: {reason['summary']}"))
     if len(moved) > _SHOWN:
         click.echo("  --out labels.csv marks them all.")

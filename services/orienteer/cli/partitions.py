@@ -67,7 +67,7 @@ def read_partition(text: str, table: "Table | None") -> Any:
 def _labels(text: str, table: "Table") -> Any:
     import numpy as np
 
-    from orienteer.partitions.mixture.guesses import names_column
+    from orienteer.partitions.clusters.guesses import names_column
     from orienteer.tables import MISSING
 
     if not names_column(text, table.names):

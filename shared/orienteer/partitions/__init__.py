@@ -4,11 +4,12 @@ After Paganin, "Domain knowledge based priors for clustering".
 """
 
 from orienteer.partitions.baselines import Baseline
+from orienteer.partitions.clusters.clustering import check_clustering, cluster
+from orienteer.partitions.clusters.result import Clustering
 from orienteer.partitions.counting import bell, enumerate_partitions, stirling_numbers
 from orienteer.partitions.estimate import point_estimate
 from orienteer.partitions.lattice import covers, join, meet, refines
 from orienteer.partitions.metrics import distance, distance_matrix, distances, lattice_distance
-from orienteer.partitions.mixture.clustering import Clustering, check_clustering, cluster
 from orienteer.partitions.neighbourhoods import Neighbourhoods
 from orienteer.partitions.notation import Partition, partition
 from orienteer.partitions.pictures import genji_mon_svg, hasse_svg

@@ -14,7 +14,18 @@ MAX_ENUMERATED = 12
 
 
 def stirling_numbers(n: int) -> tuple[int, ...]:
-    """How many partitions of `n` items have 0, 1, ..., n blocks: the Stirling numbers of the second kind."""
+    """How many partitions of `n` items have 0, 1, ..., n blocks: the Stirling numbers of the second kind.
+
+    Args:
+        n: The number of items, from 0 to 1,000.
+
+    Raises:
+        InputError: `n` is out of range.
+
+    Example:
+        >>> stirling_numbers(4)
+        (0, 1, 7, 6, 1)
+    """
     if not 0 <= n <= MAX_COUNTED:
         raise InputError(f"n must be between 0 and {MAX_COUNTED:,}.", "n")
     return _stirling_row(n)
@@ -29,7 +40,18 @@ def _stirling_row(n: int) -> tuple[int, ...]:
 
 
 def bell(n: int) -> int:
-    """How many partitions `n` items have."""
+    """How many partitions `n` items have.
+
+    Args:
+        n: The number of items, from 0 to 1,000.
+
+    Raises:
+        InputError: `n` is out of range.
+
+    Example:
+        >>> bell(4)
+        15
+    """
     return sum(stirling_numbers(n))
 
 
@@ -44,7 +66,19 @@ def require_enumerable(n: int, field: str, instead: str) -> None:
 
 
 def enumerate_partitions(n: int, offset: int = 0, limit: int | None = None) -> list[Partition]:
-    """The partitions of 1 to `n`, or a page of them, from the single block to all singletons."""
+    """The partitions of 1 to `n`, or a page of them, from the single block to all singletons.
+
+    Args:
+        n: The number of items, from 1 to 12.
+        offset, limit: How many to skip, and the most to give.
+
+    Raises:
+        InputError: `n` is out of range, or `offset` or `limit` is negative.
+
+    Example:
+        >>> enumerate_partitions(3, limit=2)
+        [Partition('123'), Partition('12|3')]
+    """
     if n < 1:
         raise InputError("n must be at least 1.", "n")
     require_enumerable(n, "n", "ask for draws from the prior with a uniform baseline and psi 0")

@@ -31,7 +31,20 @@ _FIXED_POINT = 2**20
 
 
 def point_estimate(draws: Sequence[Written] | NDArray[Any], metric: str = "vi", seed: int = 0) -> Partition:
-    """The partition that is nearest to `draws` on average, with no more blocks than the finest of them."""
+    """The partition that is nearest to `draws` on average, with no more blocks than the finest of them.
+
+    Args:
+        draws: Partitions of the same items, in a list or as a matrix with labels in each row.
+        metric: `vi` or `binder`.
+        seed: Of the search's random starts.
+
+    Raises:
+        InputError: There are no draws or too many, their items differ, or the metric is unknown.
+
+    Example:
+        >>> point_estimate(["12|34", "12|34", "1|234"])
+        Partition('12|34')
+    """
     require_known(metric, INCREMENTAL_METRICS, "metric", "metric for a point estimate")
     if not len(draws):
         raise InputError("draws must hold at least one partition.", "draws")

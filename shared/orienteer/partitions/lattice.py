@@ -14,14 +14,36 @@ from orienteer.partitions.notation import Labels, Partition, Written, aligned, c
 
 
 def meet(a: Written, b: Written) -> Partition:
-    """The coarsest partition below both: items are together where both have them together."""
+    """The coarsest partition below both: items are together where both have them together.
+
+    Args:
+        a, b: Partitions of the same items, as labels, as blocks or as text like `1|234`.
+
+    Raises:
+        InputError: One is no partition, or their items differ.
+
+    Example:
+        >>> meet("12|34", "1|234")
+        Partition('1|2|34')
+    """
     first = partition(a, "a")
     pairs = first.labels.astype(np.int64) << 32 | aligned(b, first, "b")
     return Partition(first.items, canonical(pairs))
 
 
 def join(a: Written, b: Written) -> Partition:
-    """The finest partition above both: items are together where a chain of shared blocks links them."""
+    """The finest partition above both: items are together where a chain of shared blocks links them.
+
+    Args:
+        a, b: Partitions of the same items, as labels, as blocks or as text like `1|234`.
+
+    Raises:
+        InputError: One is no partition, or their items differ.
+
+    Example:
+        >>> join("12|3|4", "1|23|4")
+        Partition('123|4')
+    """
     first = partition(a, "a")
     second = aligned(b, first, "b")
     width = int(first.labels.max()) + 1
@@ -31,12 +53,34 @@ def join(a: Written, b: Written) -> Partition:
 
 
 def refines(a: Written, b: Written) -> bool:
-    """Whether a <= b."""
+    """Whether a <= b.
+
+    Args:
+        a, b: Partitions of the same items, as labels, as blocks or as text like `1|234`.
+
+    Raises:
+        InputError: One is no partition, or their items differ.
+
+    Example:
+        >>> refines("1|2|34", "12|34")
+        True
+    """
     return block_count(meet(a, b).labels) == block_count(partition(a, "a").labels)
 
 
 def covers(a: Written, b: Written) -> bool:
-    """Whether a is b with exactly two blocks merged, so that the Hasse diagram links them."""
+    """Whether a is b with exactly two blocks merged, so that the Hasse diagram links them.
+
+    Args:
+        a, b: Partitions of the same items, as labels, as blocks or as text like `1|234`.
+
+    Raises:
+        InputError: One is no partition, or their items differ.
+
+    Example:
+        >>> covers("12|34", "1|2|34"), covers("1234", "1|2|34")
+        (True, False)
+    """
     upper, lower = partition(a, "a"), partition(b, "b")
     return (
         block_count(meet(upper, lower).labels) == block_count(lower.labels) == block_count(upper.labels) + 1

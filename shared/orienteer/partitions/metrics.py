@@ -35,7 +35,19 @@ Floats = NDArray[np.float64]
 
 
 def distance(a: Written, b: Written, metric: str = "vi") -> float:
-    """The distance between two partitions of the same items."""
+    """The distance between two partitions of the same items.
+
+    Args:
+        a, b: Partitions of the same items, as labels, as blocks or as text like `1|234`.
+        metric: `vi` (bits), `rank` (splits and merges) or `binder` (pairs).
+
+    Raises:
+        InputError: One is no partition, their items differ, or the metric is unknown.
+
+    Example:
+        >>> distance("12|34", "13|24", "rank")
+        2
+    """
     if is_label_array(a) and is_label_array(b) and len(a) == len(b):  # a copy would cost more than the count
         left, right = (np.ascontiguousarray(labels, np.int64) for labels in (a, b))
         return label_distances(cast(Labels, left), cast(Labels, right[None]), metric)[0].item()
@@ -44,13 +56,38 @@ def distance(a: Written, b: Written, metric: str = "vi") -> float:
 
 
 def distances(base: Written, others: Sequence[Written] | NDArray[Any], metric: str = "vi") -> NDArray[Any]:
-    """The distance from `base` to each of `others`, which may be a matrix with labels in each row."""
+    """The distance from `base` to each of `others`, which may be a matrix with labels in each row.
+
+    Args:
+        base: A partition, as labels, as blocks or as text like `1|234`.
+        others: Partitions of the same items.
+        metric: `vi` (bits), `rank` (splits and merges) or `binder` (pairs).
+
+    Raises:
+        InputError: One is no partition, their items differ, or the metric is unknown.
+
+    Example:
+        >>> distances("1|234", ["1234", "1|2|34"], "binder").tolist()
+        [3, 2]
+    """
     first = partition(base, "base")
     return label_distances(first.labels, stacked(others, first, "others"), metric)
 
 
 def distance_matrix(partitions: Sequence[Written] | NDArray[Any], metric: str = "vi") -> NDArray[Any]:
-    """The distance between every two of `partitions`."""
+    """The distance between every two of `partitions`.
+
+    Args:
+        partitions: Of the same items, in a list or as a matrix with labels in each row.
+        metric: `vi` (bits), `rank` (splits and merges) or `binder` (pairs).
+
+    Raises:
+        InputError: There is none, one is no partition, their items differ, or the metric is unknown.
+
+    Example:
+        >>> distance_matrix(["1|23", "123"], "binder").tolist()
+        [[0, 2], [2, 0]]
+    """
     if not len(partitions):
         raise InputError("partitions must hold at least one partition.", "partitions")
     labels = stacked(partitions, partition(partitions[0], "partitions[0]"), "partitions")
@@ -71,6 +108,19 @@ def lattice_distance(
 
     `function` must be strictly monotone as `order` says, and have that `modularity`, on the whole lattice.
     Only the four partitions involved can be checked; where they contradict the claim, it is refused.
+
+    Args:
+        a, b: Partitions of the same items, as labels, as blocks or as text like `1|234`.
+        function: Gives a number for a `Partition`.
+        order: Whether it rises (`preserving`) or falls (`reversing`) as blocks merge.
+        modularity: `supermodular` or `submodular`.
+
+    Raises:
+        InputError: The partitions do not match, or they contradict `order` or `modularity`.
+
+    Example:
+        >>> lattice_distance("12|34", "13|24", lambda c: len(c.blocks), "reversing", "supermodular")
+        2
     """
     require_known(order, ("preserving", "reversing"), "order", "order")
     require_known(modularity, ("supermodular", "submodular"), "modularity", "modularity")

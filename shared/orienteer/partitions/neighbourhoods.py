@@ -20,7 +20,20 @@ _CHUNK = 100_000
 
 
 class Neighbourhoods:
-    """Shell 0 is the base itself, shell 1 holds the nearest partitions, and so on outwards."""
+    """Shell 0 is the base itself, shell 1 holds the nearest partitions, and so on outwards.
+
+    Args:
+        base: A partition of at most 12 items.
+        metric: `vi` (bits), `rank` (splits and merges) or `binder` (pairs).
+
+    Raises:
+        InputError: The base is no partition or has too many items, or the metric is unknown.
+
+    Example:
+        >>> around = Neighbourhoods("1|234", "rank")
+        >>> around.radii.tolist(), around.sizes.tolist()
+        ([0, 1, 2, 3], [1, 4, 7, 3])
+    """
 
     def __init__(self, base: Written, metric: str = "vi") -> None:
         self.base = partition(base, "base")
@@ -35,7 +48,19 @@ class Neighbourhoods:
         self.sizes = np.bincount(self.shell_of)
 
     def members(self, shell: int, offset: int = 0, limit: int | None = None) -> list[Partition]:
-        """The partitions in a shell, or a page of them."""
+        """The partitions in a shell, or a page of them.
+
+        Args:
+            shell: Its place in `radii`.
+            offset, limit: How many to skip, and the most to give.
+
+        Raises:
+            InputError: There is no such shell, or `offset` or `limit` is negative.
+
+        Example:
+            >>> Neighbourhoods("1|234").members(2)
+            [Partition('1234')]
+        """
         if not 0 <= shell < len(self.radii):
             raise InputError(f"There is no shell {shell}: they run from 0 to {len(self.radii) - 1}.", "shell")
         indices = np.flatnonzero(self.shell_of == shell)

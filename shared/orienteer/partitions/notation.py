@@ -60,7 +60,19 @@ class Partition:
 
 
 def partition(written: Written, field: str = "partition") -> Partition:
-    """Read a partition in any notation. `field` names it in errors."""
+    """Read a partition in any notation. `field` names it in errors.
+
+    Args:
+        written: Labels for the items 1 to N, blocks of items, or text like `1|234` or `1,2|10`.
+        field: What to call it in an error.
+
+    Raises:
+        InputError: It is empty, a label is missing, or two blocks overlap.
+
+    Example:
+        >>> partition(["x", "y", "y"]).blocks
+        [[1], [2, 3]]
+    """
     if isinstance(written, Partition):
         return written
     if isinstance(written, str):

@@ -33,7 +33,20 @@ _MARGIN, _LEVEL, _BAR, _PITCH = 24, 110, 7, 13
 def hasse_svg(
     base: Written | int, metric: str = "vi", psi: float | None = None, baseline: Baseline | None = None
 ) -> str:
-    """The lattice of `base` items, or around a base partition: shaded by distance or, given psi, prior."""
+    """The lattice of `base` items, or around a base partition: shaded by distance or, given psi, prior.
+
+    Args:
+        base: A number of items or a partition. At most 5 items.
+        metric: `vi` (bits), `rank` (splits and merges) or `binder` (pairs).
+        psi, baseline: The prior to shade by.
+
+    Raises:
+        InputError: There are too many items, or psi is given without a base partition.
+
+    Example:
+        >>> hasse_svg("1|234", psi=1).startswith("<svg")
+        True
+    """
     center = None if isinstance(base, int) else partition(base, "base")
     n = len(center.items) if center else base
     if n > MAX_HASSE_ITEMS:
@@ -114,7 +127,18 @@ def _key(named: Partition) -> list[str]:
 
 
 def genji_mon_svg(partitions: Sequence[Written] | int) -> str:
-    """A symbol for each partition, or for all of that many items: a bar for each item, joined by block."""
+    """A symbol for each partition, or for all of that many items: a bar for each item, joined by block.
+
+    Args:
+        partitions: At most 203 of up to 12 items each, or a number of items up to 6.
+
+    Raises:
+        InputError: There are too many partitions or items.
+
+    Example:
+        >>> genji_mon_svg(["12|345", "135|24"]).startswith("<svg")
+        True
+    """
     if isinstance(partitions, int):
         if partitions > 6:
             raise InputError(f"All the symbols are drawn for at most 6 items, not {partitions:,}.", "n")

@@ -28,7 +28,22 @@ _SAMPLED_SHELLS = 100
 
 
 class CenteredPrior:
-    """The priors around `base`, for every psi. Each answer has `exact` and its `standard_error`."""
+    """The priors around `base`, for every psi. Each answer has `exact` and its `standard_error`.
+
+    Args:
+        base: The partition to centre on, of at most 500 items.
+        metric: `vi` (bits), `rank` (splits and merges) or `binder` (pairs).
+        baseline: The prior at psi 0. A Dirichlet process by default.
+        method: `exact` (up to 12 items), `sampled` (not under `rank`), or `auto` to choose by size.
+        seed: For the sampling and the draws.
+
+    Raises:
+        InputError: The base is too large for the method, or the baseline rules it out.
+
+    Example:
+        >>> CenteredPrior("1|234").exact
+        True
+    """
 
     def __init__(
         self,
@@ -66,7 +81,19 @@ class CenteredPrior:
             )
 
     def probability(self, written: Written, psi: float) -> dict[str, Any]:
-        """One partition's probability. Its logarithm is None only where the baseline rules it out."""
+        """One partition's probability. Its logarithm is None only where the baseline rules it out.
+
+        Args:
+            written: A partition of the base's items.
+            psi: The penalty for each unit of distance, from 0.
+
+        Raises:
+            InputError: Its items are not the base's, or psi is out of range.
+
+        Example:
+            >>> round(CenteredPrior("1|234").probability("1|234", psi=1)["probability"], 3)
+            0.211
+        """
         labels = canonical(aligned(written, self.base, "partition"))[None]
         away = label_distances(self._labels, labels, self.metric).item()
         log_baseline = self.baseline.log_probabilities(labels).item()
@@ -83,7 +110,21 @@ class CenteredPrior:
         }
 
     def distribution(self, psi: float) -> dict[str, Any]:
-        """The distribution of the distance from the base; if sampled, in about 100 steps."""
+        """The distribution of the distance from the base; if sampled, in about 100 steps.
+
+        Args:
+            psi: The penalty for each unit of distance, from 0.
+
+        Returns:
+            The `mean`, and `items` with each `distance`, its `probability` and the `cumulative` one.
+
+        Raises:
+            InputError: Psi is out of range.
+
+        Example:
+            >>> round(CenteredPrior("1|234").distribution(psi=1)["mean"], 3)
+            0.811
+        """
         radii, shares = self._masses[0], self._shares(psi)
         cumulative, errors = self._mean_and_error(np.cumsum(shares, axis=1))
         kept = np.arange(len(radii))
@@ -103,7 +144,19 @@ class CenteredPrior:
         }
 
     def solve_psi(self, within: float, probability: float) -> dict[str, Any]:
-        """The least psi that puts `probability` on the truth being `within` this distance of the base."""
+        """The least psi that puts `probability` on the truth being `within` this distance of the base.
+
+        Args:
+            within: A distance in the prior's metric.
+            probability: Strictly between 0 and 1.
+
+        Raises:
+            InputError: Either is out of range.
+
+        Example:
+            >>> round(CenteredPrior("1|234").solve_psi(within=0, probability=0.638)["psi"], 1)
+            3.0
+        """
         if not 0 <= within < math.inf:
             raise InputError("within must be a distance, so finite and not negative.", "within")
         if not 0 < probability < 1:
@@ -134,7 +187,19 @@ class CenteredPrior:
         }
 
     def draws(self, psi: float, count: int) -> list[Partition]:
-        """Independent draws if exact, and otherwise thinned ones from several Markov chains."""
+        """Independent draws if exact, and otherwise thinned ones from several Markov chains.
+
+        Args:
+            psi: The penalty for each unit of distance, from 0.
+            count: From 1 to 1,000.
+
+        Raises:
+            InputError: Either is out of range.
+
+        Example:
+            >>> CenteredPrior("1|234").draws(psi=100, count=1)
+            [Partition('1|234')]
+        """
         _check_psi(psi)
         if not 1 <= count <= MAX_DRAWS:
             raise InputError(f"count must be between 1 and {MAX_DRAWS:,}.", "count")

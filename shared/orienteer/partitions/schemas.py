@@ -12,6 +12,7 @@ from orienteer.partitions.prior import MAX_PSI
 from orienteer.validation import about
 
 DEFAULT_TRUST = 0.7
+"""The mixture's, which cannot learn it."""
 MAX_ITEMS = 2_000_000
 """In one partition, and so the rows of a table to cluster."""
 
@@ -92,13 +93,13 @@ class ClusteringOptionsSchema(Schema):
     trust = Number(
         validate=Range(0, 100),
         **about(
-            f"Psi scaled to the rows; {DEFAULT_TRUST} by default. 0 ignores the guess, 3 hardly leaves it."
+            "Learned from the table by default. 0 ignores the guess, 0.7 is moderate, 3 hardly leaves it."
         ),
     )
     psi = psi_field()
     metric = fields.String(
         validate=OneOf(INCREMENTAL_METRICS),
-        **about("The prior's distance. By default binder, or the paper's vi if psi is given."),
+        **about("Selects the mixture, with this distance in its prior. With psi, vi by default."),
     )
     loss = fields.String(
         load_default="vi",
@@ -145,6 +146,7 @@ class ColumnProfileSchema(Schema):
 
 class ClusterSchema(Schema):
     label = fields.Integer(required=True)
+    name = fields.String(**about("After the blocks of the guess that it continues."))
     size = fields.Integer(required=True)
     share = fields.Float(required=True)
     certainty = fields.Float(required=True)
@@ -161,8 +163,26 @@ class CredibleBallSchema(Schema):
     holds_guess = fields.Boolean(required=True, allow_none=True)
 
 
+class ReasonSchema(Schema):
+    column = fields.String(required=True)
+    value = fields.String(required=True)
+    summary = fields.String(required=True)
+
+
+class SplitSchema(Schema):
+    block = fields.String(required=True)
+    clusters = fields.List(fields.Integer(), required=True)
+
+
+class JoinSchema(Schema):
+    blocks = fields.List(fields.String(), required=True)
+    cluster = fields.Integer(required=True)
+
+
 class MovedRowSchema(Schema):
     row = fields.Integer(required=True)
+    id = fields.String(allow_none=True, **about("Its cell in the table's key."))
+    because = fields.List(fields.Nested(ReasonSchema), **about("For the 1,000 surest moves."))
     origin = fields.String(required=True, data_key="from", attribute="from")
     to = fields.Integer(required=True)
     certainty = fields.Float(required=True)
@@ -171,6 +191,10 @@ class MovedRowSchema(Schema):
 class GuessComparisonSchema(Schema):
     column = fields.String(required=True, allow_none=True)
     blocks = fields.List(fields.String(), required=True)
+    followed = fields.Boolean(**about("False if it fits the table no better than chance."))
+    wrong = fields.Float(allow_none=True, **about("The estimated share of its labels that are mistakes."))
+    splits = fields.List(fields.Nested(SplitSchema))
+    joins = fields.List(fields.Nested(JoinSchema))
     unassigned = fields.Integer(required=True)
     psi = fields.Float(required=True)
     metric = fields.String(required=True, **about("The prior's distance, which psi multiplies."))
@@ -196,6 +220,8 @@ class ConvergenceSchema(Schema):
 
 class ClusteringResultSchema(Schema):
     rows = fields.Integer(required=True)
+    key = fields.String(allow_none=True, **about("The column that identifies the rows."))
+    model = fields.String(validate=OneOf(["groups", "mixture"]))
     columns = fields.List(fields.String(), required=True)
     labels = fields.List(fields.Integer(), required=True, **about("Each row's cluster, from 1."))
     certainty = fields.List(fields.Float(), required=True)

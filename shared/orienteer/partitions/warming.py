@@ -1,16 +1,19 @@
 """Gets every kernel ready before the first job."""
 
+from importlib import import_module
+
 import numpy as np
 
+from orienteer.partitions.clusters.clustering import cluster
 from orienteer.partitions.lattice import join
 from orienteer.partitions.metrics import distance
-from orienteer.partitions.mixture.clustering import cluster
 from orienteer.partitions.prior import CenteredPrior
 from orienteer.tables import Column, Table
 
 
 def warm_up() -> None:
     """Compile each kernel, or load it from the cache."""
+    import_module("sklearn.ensemble")
     distance("12", "12")
     join("12", "1|2")
     for metric in ("vi", "rank"):

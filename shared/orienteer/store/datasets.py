@@ -37,14 +37,14 @@ def create(
         raise outage("its temporary folder", error) from error
 
 
-def derive(tenant: str, dataset_id: str, column: tables.Column) -> Json:
+def derive(tenant: str, dataset_id: str, column: tables.Column, name: str) -> Json:
     """A new dataset: this one with one more column."""
     source = get(tenant, dataset_id)
     if any(known["name"] == column.name for known in source["columns"]):
         raise Conflict(f"The dataset has a column {column.name!r} already. Choose another name.")
     digest = hashlib.sha256(repr((source["sha256"], column.name, column.states)).encode())
     digest.update(column.values.tobytes())
-    dataset = Dataset(tenant=tenant, name=source["name"], sha256=digest.hexdigest(), derived_from=dataset_id)
+    dataset = Dataset(tenant=tenant, name=name[:200], sha256=digest.hexdigest(), derived_from=dataset_id)
     return _add(dataset, partial(_store_extended, dataset_id, column))
 
 

@@ -1,1 +1,1 @@
-"""Clustering a table around a guess, and describing the clusters."""
+"""The Bayesian mixture under the centered prior (section 1 of the paper)."""

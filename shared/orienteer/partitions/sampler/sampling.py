@@ -29,8 +29,8 @@ _STORED_LABELS = 16_000_000
 class Posterior:
     draws: Labels
     """[chain, draw, row]"""
-    log_posteriors: Floats
-    """[chain, draw]"""
+    log_posteriors: Floats | None
+    """[chain, draw], or None where the draws are independent, and so have no convergence to check."""
     sweeps: int
     acceptance: float
     """The share of splits and merges that were accepted after the warm-up."""

@@ -43,7 +43,7 @@ def _numeric(column: Column, labels: Labels) -> list[tuple[int, dict[str, Any]]]
             seen,
             {
                 "contrast": round(float(abs(mean - overall) / spread), 3),
-                "summary": f"mean {_figure(mean * unit)}, against {_figure(overall * unit)} overall",
+                "summary": f"mean {figure(mean * unit)}, against {figure(overall * unit)} overall",
                 "mean": float(mean * unit),
                 "sd": float(sd * unit),
                 "overall_mean": float(overall * unit),
@@ -53,7 +53,7 @@ def _numeric(column: Column, labels: Labels) -> list[tuple[int, dict[str, Any]]]
     ]
 
 
-def _figure(number: float) -> str:
+def figure(number: float) -> str:
     return f"{number:,.0f}" if 1000 <= abs(number) < 1e15 else f"{number:.4g}"
 
 
