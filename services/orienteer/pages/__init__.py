@@ -5,7 +5,7 @@ from http import HTTPStatus
 from flask import Blueprint, Response, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 
-from orienteer.pages import access, datasets, expert, job, model, wording
+from orienteer.pages import access, datasets, expert, job, model, panel, wording
 from orienteer.web.problems import explain
 
 blueprint = Blueprint(
@@ -13,7 +13,7 @@ blueprint = Blueprint(
 )
 blueprint.register_blueprint(expert.blueprint)
 blueprint.register_blueprint(access.blueprint)
-for part in (datasets, job, model):
+for part in (datasets, job, model, panel):
     part.blueprint.before_request(access.require_session)
     blueprint.register_blueprint(part.blueprint)
 for text_filter in (wording.percent, wording.count, wording.moment):

@@ -24,9 +24,11 @@ def page(
     limit: int = 50,
     status: str | None = None,
     dataset: str | None = None,
+    parent: str | None = None,
 ) -> Json:
     with reading() as db:
-        return find_page(db, Job, job_view, cursor, limit, tenant=tenant, status=status, dataset_id=dataset)
+        filters = {"status": status, "dataset_id": dataset, "parent_id": parent}
+        return find_page(db, Job, job_view, cursor, limit, tenant=tenant, **filters)
 
 
 def request(tenant: str, job_id: str) -> Json:
@@ -50,8 +52,7 @@ def knowledge(tenant: str, job_id: str) -> Json:
     with reading() as db:
         job = find(db, Job, tenant, job_id)
         given = job.request.get("knowledge") or {}
-        answered = [question for question in questions.asked(db, job) if question.answer]
-        return given | {"answers": [*given.get("answers", ()), *questions.as_evidence(answered)]}
+        return given | {"answers": [*given.get("answers", ()), *questions.given(db, job)]}
 
 
 def audit(tenant: str, job_id: str) -> Json:
