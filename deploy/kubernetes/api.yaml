@@ -47,8 +47,8 @@ spec:
           livenessProbe:
             httpGet: {path: /healthz, port: http}
             timeoutSeconds: 10
-          readinessProbe:
-            httpGet: {path: /readyz, port: http}
+          readinessProbe:  # with the broker or the workers away, experts can still answer
+            httpGet: {path: "/readyz?check=database", port: http}
             timeoutSeconds: 10
           lifecycle:
             preStop:

@@ -7,7 +7,11 @@ from tests.support.samples import chains, true_answer
 from tests.support.service import Caller, problem
 
 OPEN_TO_ALL = {"/healthz", "/readyz", "/metrics", "/v1/callbacks/{token}"}
-SOUND_BODIES = {"query": {"target": "a1"}, "compare": {"reference": {"edges": []}}}
+SOUND_BODIES = {
+    "webhook": {"url": "http://127.0.0.1/", "secret": "whsec_" + "c2VjcmV0" * 4},
+    "query": {"target": "a1"},
+    "compare": {"reference": {"edges": []}},
+}
 
 
 @pytest.fixture(scope="module")

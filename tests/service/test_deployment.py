@@ -93,6 +93,7 @@ def test_the_commands_of_compose_and_kubernetes_run_a_job_and_pass_their_checks(
         for arguments in (parts["api"]["command"], parts["worker"]["command"], containers["worker"]["args"]):
             service.start(*map(here, arguments))
         service.wait_until(containers["api"]["readinessProbe"]["httpGet"]["path"], *service.processes)
+        service.wait_until("/readyz", *service.processes)
         assert service.get(containers["api"]["livenessProbe"]["httpGet"]["path"]).ok
 
         job = answer_by_webhook(service, service.upload(chains()), receiver)

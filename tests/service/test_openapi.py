@@ -63,3 +63,14 @@ def test_a_wrong_method_gets_a_problem_that_lists_the_right_ones(service):
     response = service.request("PUT", "/v1/jobs")
     problem(response, 405)
     assert {"GET", "POST"} <= set(response.headers["Allow"].split(", "))
+
+
+def test_a_client_can_be_generated_for_every_call_and_message(service):
+    document = service.fetch("/openapi.json")
+    items = [*document["paths"].values(), *document["webhooks"].values()]
+    names = [call["operationId"] for item in items for method, call in item.items() if method != "parameters"]
+    assert len(set(names)) == len(names) and all(map(str.isidentifier, names))
+    assert set(document["webhooks"]) == {"question.created", "job.succeeded", "job.failed", "job.cancelled"}
+    assert set(re.findall(r"#/components/schemas/(\w+)", str(document))) <= set(
+        document["components"]["schemas"]
+    )

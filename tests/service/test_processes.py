@@ -161,7 +161,8 @@ def test_a_full_disk_gives_a_clear_error_and_damages_nothing(tmp_path):
         pytest.skip("This system does not let a process mount a small disk of its own")
     with Service(tmp_path, lease_seconds=2) as service:
         service.serve("--concurrency", 1, before=on_small_disk)
-        dataset = service.upload(chains())
+        dataset, spare = service.upload(chains()), service.upload(chains())
+        service.submit_batch([{"dataset": spare}] * 3)
         job = service.submit(dataset, questions={"max": 1})
         [question], before = service.pending(job), service.result(job)
 
@@ -173,6 +174,8 @@ def test_a_full_disk_gives_a_clear_error_and_damages_nothing(tmp_path):
             service.post("/v1/jobs/batch", json={"jobs": [{"dataset": dataset}] * 1000}), 507
         )
         assert service.result(job) == before
+
+        assert service.delete(f"/v1/datasets/{spare}?cascade=true").ok
 
         os.remove(filler)  # noqa: PTH107
         assert service.post(question["callback_url"], json=true_answer(question)).ok

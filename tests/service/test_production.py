@@ -8,6 +8,7 @@ import pytest
 from orienteer.learning import learn
 from tests.support import faults
 from tests.support.flows import answer_by_webhook, race_two_answers
+from tests.support.panels import race_a_panel
 from tests.support.samples import arcs, chains, true_answer, true_arcs
 from tests.support.servers import production
 from tests.support.service import Service, problem
@@ -36,6 +37,10 @@ def test_one_jobs_resamples_spread_over_the_workers(cluster):
 
 def test_two_answers_that_race_leave_one_winner(cluster):
     race_two_answers(cluster, cluster.dataset)
+
+
+def test_simultaneous_answers_and_corrections_are_all_kept(cluster):
+    race_a_panel(cluster, cluster.dataset)
 
 
 def test_twin_submissions_make_one_job(cluster):

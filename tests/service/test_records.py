@@ -8,19 +8,15 @@ from tests.support.samples import arcs, chains, true_answer
 from tests.support.service import Service
 
 
-def connect(service):
-    return sql.create_engine(f"sqlite:///{service.data_dir / 'records.db'}", poolclass=sql.NullPool).begin()
-
-
 def test_the_migrations_give_the_tables_that_the_code_expects(service):
-    with connect(service) as db:
+    with service.database() as db:
         assert compare_metadata(MigrationContext.configure(db), Record.metadata) == []
 
 
 def test_records_of_a_newer_release_are_left_alone(tmp_path):
     service = Service(tmp_path)
     assert service.run("migrate").returncode == 0
-    with connect(service) as db:
+    with service.database() as db:
         db.execute(sql.text("UPDATE alembic_version SET version_num = '9999'"))
     assert "newer release" in service.run("migrate").stderr
 
@@ -28,7 +24,7 @@ def test_records_of_a_newer_release_are_left_alone(tmp_path):
 def test_a_job_that_waited_through_an_upgrade_learns_its_graph_again(service, chain_dataset):
     job = service.submit(chain_dataset, questions={"max": 1})
     [question] = service.pending(job)
-    with connect(service) as db:
+    with service.database() as db:
         db.execute(sql.text("UPDATE jobs SET version = '0.0.1' WHERE id = :job"), {"job": job})
     answer = true_answer(question)
     service.post(question["callback_url"], json=answer)
@@ -45,6 +41,6 @@ def test_ten_thousand_waiting_jobs_hold_no_worker(service, stranger):
     [question] = stranger.pending(last)
     assert stranger.post(question["callback_url"], json=true_answer(question)).ok
     assert arcs(stranger.result(last))
-    with connect(service) as db:
+    with service.database() as db:
         assert db.scalar(sql.text("SELECT count(*) FROM steps WHERE tenant = 'stranger'")) == 0
     assert stranger.delete(f"/v1/datasets/{dataset}?cascade=true").ok

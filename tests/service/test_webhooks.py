@@ -1,17 +1,20 @@
 import socket
 import ssl
-import subprocess
 import threading
 import time
+from datetime import datetime
+from email.utils import formatdate
 
 import pytest
 
+from orienteer.client import new_secret, verify_webhook
 from orienteer.errors import InputError
 from orienteer.jobs.webhooks import addresses
 from orienteer.jobs.webhooks.deliveries import Parcel
 from orienteer.worker.webhooks import send
 from tests.support.receiver import Receiver
-from tests.support.servers import program
+from tests.support.servers import certificate
+from tests.support.service import checked, problem
 from tests.support.waiting import eventually
 
 
@@ -33,6 +36,47 @@ def test_a_refused_webhook_is_retried_logged_and_can_be_sent_again(service, chai
     assert service.post(f"/v1/jobs/{job}/deliveries/{delivery['id']}/redeliver").status_code == 202
     assert len(delivered(service, job)["attempts"]) == 4
     assert {headers["webhook-id"] for headers in receiver.attempts} == {delivery["id"]}
+
+
+@pytest.mark.parametrize(
+    "in_an_hour", ["3600", formatdate(time.time() + 3600, usegmt=True)], ids=["seconds", "date"]
+)
+def test_a_receiver_is_left_alone_for_as_long_as_it_asks(service, chain_dataset, receiver, in_an_hour):
+    receiver.respond, receiver.reply_headers = lambda message: 429, {"Retry-After": in_an_hour}
+    job = service.submit(chain_dataset, webhook=receiver.webhook)
+    [delivery] = eventually(lambda: [each for each in service.deliveries(job) if each["attempts"]])
+    assert 1800 < datetime.fromisoformat(delivery["next_attempt_at"]).timestamp() - time.time() <= 3600
+    service.delete(f"/v1/jobs/{job}")
+
+
+def test_gone_ends_a_jobs_webhooks_until_it_is_given_another(service, chain_dataset, receiver):
+    receiver.respond = lambda message: 410
+    job = service.submit(chain_dataset, questions={}, webhook=receiver.webhook)
+    eventually(lambda: service.events(job, "webhook.disabled"))
+    assert checked(service.post(f"/v1/jobs/{job}/finish"))["webhook"] is None
+    [delivery] = service.deliveries(job)
+    assert (delivery["status"], len(receiver.attempts)) == ("failed", 1)
+
+    again = f"/v1/jobs/{job}/deliveries/{delivery['id']}/redeliver"
+    assert "410" in problem(service.post(again), 409)
+    receiver.respond = lambda message: 204
+    checked(service.request("PUT", f"/v1/jobs/{job}/webhook", json=receiver.webhook))
+    checked(service.post(again))
+    receiver.wait_for("question.created", job)
+
+
+def test_while_a_secret_is_rotated_either_one_verifies(service, chain_dataset, stranger, receiver):
+    job = service.submit(chain_dataset, questions={}, webhook=receiver.webhook)
+    receiver.wait_for("question.created", job)
+    new, path = new_secret(), f"/v1/jobs/{job}/webhook"
+    both = receiver.webhook | {"secret": new, "previous_secret": receiver.secret}
+    problem(stranger.request("PUT", path, json=both), 404)
+    assert "24 or more" in problem(service.request("PUT", path, json=both | {"secret": "whsec_eA=="}), 422)
+    assert "https" in problem(service.request("PUT", path, json=both | {"url": "file:hook"}), 422)
+    assert new not in service.request("PUT", path, json=both).text
+    service.post(f"/v1/jobs/{job}/finish")
+    receiver.wait_for("job.succeeded", job)  # by the old secret
+    assert verify_webhook(receiver.bodies[-1], receiver.attempts[-1], [new_secret(), new]).data["id"] == job
 
 
 def test_a_tenant_whose_receiver_hangs_holds_up_no_other(service, chain_dataset, stranger, receiver):
@@ -64,7 +108,8 @@ def names(monkeypatch):
 
 def send_to(receiver, host="127.0.0.1"):
     url = receiver.url.replace("127.0.0.1", host)
-    return send(Parcel("msg_1", "job_1", 1, url, receiver.secret, {"type": "job.succeeded"}))
+    attempt = send(Parcel("msg_1", "job_1", 1, url, receiver.secret, {"type": "job.succeeded"}))
+    return attempt.status, attempt.error
 
 
 @pytest.mark.parametrize(
@@ -106,17 +151,15 @@ def test_an_allowed_host_is_reached_at_the_address_that_was_checked(configure, n
 def test_https_checks_the_certificate_against_the_name(configure, names, monkeypatch, tmp_path):
     configure(webhook_allow="127.0.0.1")
     names |= {"hooks.test": ["127.0.0.1"] * 2, "other.test": ["127.0.0.1"]}
-    request = "req -x509 -newkey rsa:2048 -nodes -keyout key -out certificate -subj /CN=hooks.test"
-    request += " -addext subjectAltName=DNS:hooks.test"
-    subprocess.run([program("openssl"), *request.split()], cwd=tmp_path, check=True, capture_output=True)
+    public, key = certificate(tmp_path, "hooks.test")
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    context.load_cert_chain(tmp_path / "certificate", tmp_path / "key")
+    context.load_cert_chain(public, key)
     receiver = Receiver()
     receiver.socket = context.wrap_socket(receiver.socket, server_side=True)
     receiver.url = receiver.url.replace("http:", "https:")
     with receiver:
         assert "secure connection" in send_to(receiver, "hooks.test")[1]
-        monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "certificate"))
+        monkeypatch.setenv("SSL_CERT_FILE", str(public))
         assert "secure connection" in send_to(receiver, "other.test")[1]
         assert send_to(receiver, "hooks.test") == (204, None)
 

@@ -22,6 +22,7 @@ class Receiver(ThreadingHTTPServer):
         self.reply_headers = {}
         self.attempts = []
         """The headers of every request."""
+        self.bodies = []
         self.messages = []
         """The messages that got a 2xx, each with its webhook-id as `id`."""
 
@@ -48,6 +49,7 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = self.rfile.read(int(self.headers["content-length"]))
         self.server.attempts.append(self.headers)
+        self.server.bodies.append(body)
         message = Webhook(self.server.secret).verify(body, dict(self.headers)) | {
             "id": self.headers["webhook-id"]
         }

@@ -13,6 +13,7 @@ import botocore.config
 import botocore.exceptions
 import botocore.session
 import psycopg
+import redis
 
 from tests.support.processes import Process, free_port, listening
 from tests.support.service import Service
@@ -25,12 +26,20 @@ class MissingProgram(Exception):
 
 def program(name):
     """A program's path. Debian keeps PostgreSQL's off PATH, where pg_config knows to find them."""
-    path = os.environ["PATH"]
+    path = os.environ["PATH"] + os.pathsep + "/usr/sbin"
     if name in ("initdb", "postgres") and shutil.which("pg_config"):
         path = subprocess.check_output(["pg_config", "--bindir"], text=True).strip() + os.pathsep + path
     if found := shutil.which(name, path=path):
         return found
     raise MissingProgram(f"{name} is not installed")
+
+
+def certificate(folder, host):
+    """The files of a self-signed certificate for `host`, and of its key."""
+    request = f"req -x509 -newkey rsa:2048 -nodes -keyout key -out certificate -subj /CN={host}"
+    request += f" -addext subjectAltName=DNS:{host}"
+    subprocess.run([program("openssl"), *request.split()], cwd=folder, check=True, capture_output=True)
+    return folder / "certificate", folder / "key"
 
 
 class Server(Process):
@@ -61,6 +70,42 @@ class Redis(Server):
         self.url = f"redis://127.0.0.1:{self.port}/0"
         place = ["--bind", "127.0.0.1", "--port", self.port, "--dir", folder]
         super().__init__([program("redis-server"), *arguments, *place], folder / "redis.log")
+
+
+class Sentinel(Server):
+    """One sentinel, which watches a master and its replica."""
+
+    MASTER, PASSWORD = "main", "for-the-sentinel"
+
+    def __init__(self, folder):
+        options = ["--save", "", "--repl-diskless-sync-delay", 0]
+        self.master = Redis(folder, options)
+        self.replica = Redis(folder, [*options, "--replicaof", "127.0.0.1", self.master.port])
+        self.port = free_port()
+        self.url = f"sentinel://127.0.0.1:{self.port}/0"
+        (folder / "sentinel.conf").write_text(
+            f"bind 127.0.0.1\nport {self.port}\nrequirepass {self.PASSWORD}\n"
+            f"sentinel monitor {self.MASTER} 127.0.0.1 {self.master.port} 1\n"
+            f"sentinel down-after-milliseconds {self.MASTER} 2000\n"
+        )
+        command = [program("redis-server"), folder / "sentinel.conf", "--sentinel"]
+        super().__init__(command, folder / "sentinel.log")
+
+    def start(self):
+        self.master.start()
+        self.replica.start()
+        with redis.Redis("127.0.0.1", self.replica.port) as replica:
+            eventually(lambda: replica.info("replication")["master_link_status"] == "up")
+        return super().start()
+
+    def kill(self):
+        super().kill()
+        self.master.kill()
+        self.replica.kill()
+
+    def lose_master(self):
+        self.master.kill()
+        self.wait_for_output("+switch-master")
 
 
 class Postgres(Server):
@@ -107,6 +152,23 @@ class Postgres(Server):
         with psycopg.connect(self.url("postgres"), autocommit=True) as connection:
             connection.execute(f"CREATE DATABASE {name}")
         return self.url(name)
+
+
+class PgBouncer(Server):
+    """In transaction mode, with few connections, so that a client's transactions meet different ones."""
+
+    def __init__(self, folder, postgres):
+        self.port = free_port()
+        (postgres.home / "users").write_text('"orienteer" ""\n')
+        (postgres.home / "pgbouncer.ini").write_text(
+            f"[databases]\n* = host=127.0.0.1 port={postgres.port}\n"
+            f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {self.port}\nunix_socket_dir =\n"
+            "auth_type = trust\nauth_file = users\n"
+            "pool_mode = transaction\ndefault_pool_size = 3\nserver_round_robin = 1\n"
+        )
+        super().__init__(
+            [program("pgbouncer"), "pgbouncer.ini"], folder / "pgbouncer.log", **postgres.options
+        )
 
 
 class S3(Server):

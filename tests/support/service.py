@@ -8,6 +8,7 @@ import threading
 from contextlib import contextmanager, suppress
 
 import requests
+import sqlalchemy as sql
 
 from tests.support.processes import Process, free_port
 from tests.support.waiting import eventually
@@ -135,9 +136,9 @@ class Service(Caller):
             f"ORIENTEER_{name.upper()}": str(value or "") for name, value in settings.items()
         }
 
-    def start(self, *arguments, before=(), **environment):
+    def start(self, *arguments, before=(), program=ORIENTEER, **environment):
         log = self.folder / f"{arguments[0]}-{len(self.processes)}.log"
-        command = [*before, *ORIENTEER, *arguments]
+        command = [*before, *program, *arguments]
         self.processes.append(
             Process(command, log, env=self.environment | environment, cwd=self.folder).start()
         )
@@ -178,12 +179,18 @@ class Service(Caller):
 
     def run(self, *arguments):
         command = [*ORIENTEER, *map(str, arguments)]
-        return subprocess.run(command, env=self.environment, cwd=self.folder, capture_output=True, text=True)
+        options = {"capture_output": True, "text": True, "timeout": START_SECONDS}
+        return subprocess.run(command, env=self.environment, cwd=self.folder, **options)
 
     def client(self, tenant):
         made = self.run("keys", "create", tenant)
         assert made.returncode == 0, made.stderr
         return Caller(self.url, made.stdout.strip())
+
+    def database(self):
+        """A transaction on an embedded installation's records."""
+        url = f"sqlite:///{self.data_dir / 'records.db'}"
+        return sql.create_engine(url, poolclass=sql.NullPool, connect_args={"timeout": 60}).begin()
 
     def logs(self):
         return "".join(process.output() for process in self.processes)

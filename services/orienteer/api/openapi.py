@@ -9,9 +9,10 @@ from flask_smorest.response import ResponseMixin
 from flask_swagger_ui import get_swaggerui_blueprint
 
 from orienteer.api.schemas import ProblemSchema
-from orienteer.runtime.settings import VERSION
+from orienteer.json_types import Json
+from orienteer.release import VERSION
 from orienteer.store.idempotency import KEY_PATTERN
-from orienteer.web import access, problems
+from orienteer.web import access, problems, proxies
 
 IDEMPOTENCY_KEY = {
     "name": "Idempotency-Key",
@@ -32,8 +33,9 @@ def takes_json(schema: Any, example: object) -> dict[str, Any]:
 
 
 class _SharedParts(BasePlugin):
-    def operation_helper(self, path: str | None = None, operations: Any = None, **_: Any) -> None:
+    def operation_helper(self, path: str | None = None, operations: Any = None, **route: Any) -> None:
         for operation in operations.values():
+            operation["operationId"] = route["rule"].endpoint.replace(".", "_")
             operation["security"] = [{"key": []}] if access.needs_key(path or "") else []
             responses = operation.setdefault("responses", {})
             responses.pop(422, None)
@@ -47,7 +49,7 @@ class _Api(Api):
         """Left to `problems`, which keeps headers such as Allow."""
 
 
-def documented(app: Flask) -> Api:
+def documented(app: Flask, webhooks: Json) -> Api:
     """Serve the document at /openapi.json, and a page to browse it at /docs."""
     app.config.update(
         API_TITLE="Orienteer", API_VERSION=VERSION, OPENAPI_VERSION="3.1.0", OPENAPI_URL_PREFIX="/"
@@ -55,10 +57,14 @@ def documented(app: Flask) -> Api:
     summary = (
         "Learns causal networks from a table plus what experts know, even when they are unsure or wrong."
     )
-    api = _Api(app, spec_kwargs={"extra_plugins": [_SharedParts()], "info": {"description": summary}})
+    start = proxies.prefix()
+    parts = {"info": {"description": summary}, "servers": [{"url": start or "/"}], "webhooks": webhooks}
+    api = _Api(app, spec_kwargs={"extra_plugins": [_SharedParts()], **parts})
     api.spec.components.security_scheme("key", {"type": "http", "scheme": "bearer"})
     problem = {"description": "What went wrong.", "content": {problems.MEDIA_TYPE: {"schema": ProblemSchema}}}
     api.spec.components.response("Problem", problem)
     page = {"app_name": "Orienteer API", "layout": "BaseLayout", "validatorUrl": None}
-    app.register_blueprint(get_swaggerui_blueprint("/docs", "/openapi.json", page))
+    docs = get_swaggerui_blueprint(f"{start}/docs", f"{start}/openapi.json", page)
+    app.register_blueprint(docs, url_prefix="/docs")
+    app.add_url_rule("/docs", "swagger_ui.show")  # a redirect to /docs/ would name a proxy's inner address
     return api

@@ -2,10 +2,11 @@
 
 import base64
 import secrets
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 
-from standardwebhooks import Webhook
+from standardwebhooks import Webhook, WebhookVerificationError
 
 from orienteer.client.question import Question
 from orienteer.json_types import Json
@@ -26,14 +27,45 @@ class Event:
 
 
 def new_secret() -> str:
+    """A random secret for a job's webhook, which its receiver then passes to `verify_webhook`.
+
+    Examples
+    --------
+    >>> new_secret()[:6]
+    'whsec_'
+    """
     return "whsec_" + base64.b64encode(secrets.token_bytes(32)).decode()
 
 
-def verify_webhook(body: bytes, headers: Mapping[str, str], secret: str) -> Event:
-    """The event, or WebhookVerificationError if the message is forged, altered or over five minutes old.
+def verify_webhook(body: bytes, headers: Mapping[str, str], secret: str | Sequence[str]) -> Event:
+    """The event in a webhook's request, once its signature has been checked.
 
-    `body` must be the request's bytes as they arrived.
+    Parameters
+    ----------
+    body
+        The request's bytes, as they arrived.
+    headers
+        The request's headers.
+    secret
+        The secret that the job was given. While you change secrets, give the old and the new.
+
+    Raises
+    ------
+    WebhookVerificationError
+        If the message is forged, altered or over five minutes old.
+
+    Examples
+    --------
+    >>> event = verify_webhook(request.get_data(), request.headers, secret)  # doctest: +SKIP
     """
     lowered = {name.lower(): value for name, value in headers.items()}
-    message = Webhook(secret).verify(body, lowered)
-    return Event(lowered["webhook-id"], message["type"], message["timestamp"], message["data"])
+    *others, last = [secret] if isinstance(secret, str) else secret
+
+    def verified_by(one: str) -> Event:
+        message = Webhook(one).verify(body, lowered)
+        return Event(lowered["webhook-id"], message["type"], message["timestamp"], message["data"])
+
+    for one in others:
+        with suppress(WebhookVerificationError):
+            return verified_by(one)
+    return verified_by(last)

@@ -4,10 +4,10 @@ from flask import Flask, Response
 from flask_smorest import Blueprint
 
 from orienteer import pages
-from orienteer.api import datasets, jobs, models, openapi, partitions, questions, service
+from orienteer.api import datasets, jobs, models, openapi, partitions, questions, service, webhooks
 from orienteer.runtime.settings import settings
 from orienteer.store import keys
-from orienteer.web import access, limits, problems, telemetry
+from orienteer.web import access, limits, problems, proxies, telemetry
 
 
 def create_app() -> Flask:
@@ -15,9 +15,11 @@ def create_app() -> Flask:
     app.config.update(
         SECRET_KEY=keys.session_secret(),
         MAX_CONTENT_LENGTH=limits.MAX_BODY_BYTES,
+        SESSION_COOKIE_PATH=proxies.prefix() or "/",
         SESSION_COOKIE_SAMESITE="Lax",
         SESSION_COOKIE_SECURE=settings().public_url.startswith("https://"),
     )
+    app.wsgi_app = proxies.under_prefix(app.wsgi_app)  # type: ignore[method-assign, assignment]
     app.json.sort_keys = False  # type: ignore[attr-defined]
     app.before_request(telemetry.begin)
     app.before_request(access.admit)
@@ -26,10 +28,11 @@ def create_app() -> Flask:
     app.register_error_handler(Exception, problems.respond)
     Blueprint.ARGUMENTS_PARSER.location_loader("json")(lambda *_: limits.json_body())
 
-    api = openapi.documented(app)
-    for routes in (datasets, jobs, questions, models, partitions, service):
+    api = openapi.documented(app, webhooks.documented())
+    for routes in (datasets, jobs, questions, webhooks, models, partitions, service):
         api.register_blueprint(routes.blueprint)
     app.register_blueprint(pages.blueprint)
+    telemetry.start_at_zero(app)
     return app
 
 

@@ -7,7 +7,7 @@ from werkzeug.exceptions import Unauthorized
 
 from orienteer.runtime import logs
 from orienteer.store import keys
-from orienteer.web import limits
+from orienteer.web import limits, proxies
 
 
 def needs_key(path: str) -> bool:
@@ -38,5 +38,5 @@ def recognise(key_id: str, tenant: str) -> None:
 
 
 def _count_stranger() -> None:
-    g.caller = f"@{request.remote_addr}"  # no tenant's name has an @
+    g.caller = f"@{proxies.caller_address()}"  # no tenant's name has an @
     limits.count_request(g.caller)

@@ -7,7 +7,7 @@ import uuid
 from collections.abc import Iterator
 from contextlib import suppress
 
-from flask import Response, g, request
+from flask import Flask, Response, g, request
 from prometheus_client import CollectorRegistry, Counter, Histogram, ProcessCollector
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
@@ -39,6 +39,14 @@ _requests = Counter(
     "orienteer_requests", "Requests served.", ["method", "route", "status"], registry=registry
 )
 _seconds = Histogram("orienteer_request_seconds", "Time to serve a request.", ["route"], registry=registry)
+
+
+def start_at_zero(app: Flask) -> None:
+    """A series that first appears at 1 shows no increase, so an alert would miss a route's first error."""
+    for rule in app.url_map.iter_rules():
+        for method in set(rule.methods or ()) - {"HEAD", "OPTIONS"}:
+            for status in (500, 503):
+                _requests.labels(method, rule.rule, status)
 
 
 def begin() -> None:

@@ -9,8 +9,8 @@ from sqlalchemy.orm import Session
 from orienteer.jobs import broker, dispatch
 from orienteer.jobs.kinds import KINDS
 from orienteer.json_types import Json
+from orienteer.release import VERSION
 from orienteer.runtime import logs
-from orienteer.runtime.settings import VERSION
 from orienteer.store import storage, trash
 from orienteer.store.database import after_commit
 from orienteer.store.records import Delivery, Event, Job, Question, Step, new_id

@@ -15,7 +15,8 @@ from sqlalchemy.orm import Session
 from orienteer.jobs import broker, dispatch, lifecycle, presence
 from orienteer.jobs.experts import rounds
 from orienteer.jobs.kinds.work import Outcome, Work
-from orienteer.runtime.settings import VERSION, settings
+from orienteer.release import VERSION
+from orienteer.runtime.settings import settings
 from orienteer.store import storage
 from orienteer.store.database import reading, writing
 from orienteer.store.records import Job, Step

@@ -20,8 +20,6 @@ class Settings:
     sentinel_password: str = ""
     storage_url: str = ""
     public_url: str = ""
-    proxies: int = 0
-    """How many proxies stand in front, each of which adds to `X-Forwarded-For`."""
     api_key: str = ""
     log_level: str = ""
 

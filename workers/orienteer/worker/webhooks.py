@@ -12,12 +12,14 @@ from http.client import HTTPException
 
 from standardwebhooks import Webhook
 from urllib3.connection import HTTPConnection, HTTPSConnection
-from urllib3.exceptions import HTTPError, SSLError
-from urllib3.util import Url
+from urllib3.exceptions import HTTPError, InvalidHeader, SSLError
+from urllib3.util import Retry, Url
 
 from orienteer.errors import InputError
 from orienteer.jobs.webhooks import addresses, deliveries
-from orienteer.runtime.settings import VERSION, settings
+from orienteer.jobs.webhooks.deliveries import Attempt
+from orienteer.release import VERSION
+from orienteer.runtime.settings import settings
 from orienteer.worker import shutdown
 
 log = logging.getLogger(__name__)
@@ -27,41 +29,55 @@ SENDERS = 64
 
 def send_due() -> None:
     while not shutdown.requested() and (parcel := deliveries.claim()):
-        status, error = send(parcel)
-        deliveries.record_attempt(parcel, status, error)
-        facts = {"job_id": parcel.job_id, "delivery_id": parcel.id, "status": status, "error": error}
+        attempt = send(parcel)
+        deliveries.record_attempt(parcel, attempt)
+        facts = {"job_id": parcel.job_id, "delivery_id": parcel.id, **vars(attempt)}
         log.info("webhook.sent", extra={"facts": facts})
 
 
-def send(parcel: deliveries.Parcel) -> tuple[int | None, str | None]:
-    """The receiver's status, if it gave one, and what went wrong, if anything did."""
+def send(parcel: deliveries.Parcel) -> Attempt:
     body, now = json.dumps(parcel.message), datetime.now(UTC)
     headers = {
         "content-type": "application/json",
         "user-agent": f"Orienteer/{VERSION}",
         "webhook-id": parcel.id,
         "webhook-timestamp": str(int(now.timestamp())),
-        "webhook-signature": Webhook(parcel.secret).sign(parcel.id, now, body),
+        "webhook-signature": " ".join(
+            Webhook(each).sign(parcel.id, now, body) for each in parcel.secrets.split()
+        ),
     }
     seconds = settings().webhook_timeout_seconds
     deadline = time.monotonic() + seconds
     try:
-        status = _post(addresses.parse(parcel.url), body, headers, deadline)
+        status, retry_after = _post(addresses.parse(parcel.url), body, headers, deadline)
     except InputError as error:
-        return None, str(error)
+        return Attempt(None, str(error))
     except socket.gaierror:
-        return None, "The receiver's host name was not found."
+        return Attempt(None, "The receiver's host name was not found.")
     except (ssl.SSLError, SSLError, ssl.CertificateError) as error:
-        return None, f"No secure connection could be made: {error}"
+        return Attempt(None, f"No secure connection could be made: {error}")
     except (OSError, HTTPError, HTTPException):
         late = time.monotonic() >= deadline
-        return None, f"No reply came within {seconds:g} seconds." if late else "The connection failed."
+        return Attempt(
+            None, f"No reply came within {seconds:g} seconds." if late else "The connection failed."
+        )
+    if 200 <= status < 300:
+        return Attempt(status)
     if 300 <= status < 400:
-        return status, "The receiver answered with a redirect, which is not followed."
-    return status, None if 200 <= status < 300 else f"The receiver answered {status}."
+        return Attempt(status, "The receiver answered with a redirect, which is not followed.")
+    return Attempt(status, f"The receiver answered {status}.", _seconds_in(retry_after))
 
 
-def _post(url: Url, body: str, headers: dict[str, str], deadline: float) -> int:
+def _seconds_in(retry_after: str) -> float:
+    """The header is a number of seconds or a date. Any other is passed over."""
+    try:
+        return Retry().parse_retry_after(retry_after)
+    except (InvalidHeader, ValueError, OverflowError):
+        return 0
+
+
+def _post(url: Url, body: str, headers: dict[str, str], deadline: float) -> tuple[int, str]:
+    """The reply's status and its `Retry-After`."""
     with closing(_connect(url, deadline)) as connection:
         # A socket's timeout starts again with every byte, so a receiver could trickle its reply for ever.
         cut = threading.Timer(deadline - time.monotonic(), _cut, [connection.sock])
@@ -70,7 +86,7 @@ def _post(url: Url, body: str, headers: dict[str, str], deadline: float) -> int:
             headers = {"host": url.netloc or ""} | headers
             connection.request("POST", url.request_uri, body.encode(), headers, preload_content=False)
             with connection.getresponse() as response:  # its body is never read
-                return response.status
+                return response.status, response.headers.get("Retry-After", "")
         finally:
             cut.cancel()
 

@@ -3,12 +3,14 @@
 import random
 import time
 from dataclasses import dataclass
+from http import HTTPStatus
 
 from sqlalchemy import func, select
 
 from orienteer.jobs import broker
+from orienteer.jobs.webhooks import endpoints
 from orienteer.json_types import Json
-from orienteer.runtime.errors import NotFound
+from orienteer.runtime.errors import Conflict, NotFound
 from orienteer.runtime.settings import settings
 from orienteer.store.database import reading, writing
 from orienteer.store.lookup import find, find_page
@@ -16,6 +18,7 @@ from orienteer.store.records import Delivery, Job
 from orienteer.store.views import delivery_view, moment
 
 LONGEST_PAUSE = 3600
+LONGEST_REQUESTED_PAUSE = 86400
 MOST_TRIES = 84  # about three days
 # A tenant whose receiver hangs must leave senders for the others.
 MOST_SENDING_FOR_A_TENANT = 16
@@ -27,8 +30,17 @@ class Parcel:
     job_id: str
     attempt: int
     url: str
-    secret: str
+    secrets: str
+    """One, or two with a space between."""
     message: Json
+
+
+@dataclass(frozen=True)
+class Attempt:
+    status: int | None
+    error: str | None = None
+    retry_after: float = 0
+    """The seconds that the receiver asked to be left alone for."""
 
 
 def page(tenant: str, job_id: str, cursor: str | None = None, limit: int = 50) -> Json:
@@ -39,9 +51,12 @@ def page(tenant: str, job_id: str, cursor: str | None = None, limit: int = 50) -
 
 def redeliver(tenant: str, job_id: str, delivery_id: str) -> Json:
     with writing() as db:
+        job = find(db, Job, tenant, job_id, lock=True)
         delivery = find(db, Delivery, tenant, delivery_id, lock=True)
         if delivery.job_id != job_id:
             raise NotFound(f"The job has no delivery {delivery_id!r}.")
+        if not job.webhook_url:
+            raise Conflict("The job's receiver answered 410 Gone. Give the job a webhook again first.")
         delivery.status, delivery.due_at, delivery.tries = "pending", time.time(), 0
         broker.wake_sender_after_commit(db)
         return delivery_view(delivery)
@@ -74,18 +89,23 @@ def claim() -> Parcel | None:
     return None
 
 
-def record_attempt(parcel: Parcel, status: int | None, error: str | None) -> None:
+def record_attempt(parcel: Parcel, attempt: Attempt) -> None:
     """Log what the receiver answered, or why it did not, and set the time of the next try."""
     with writing() as db:
+        gone = db.get(Job, parcel.job_id, with_for_update=True) if attempt.status == HTTPStatus.GONE else None
         delivery = db.get(Delivery, parcel.id, with_for_update=True)
         if delivery is None:
             return
         now = time.time()
-        delivery.log = [*delivery.log, {"time": moment(now), "status": status, "error": error}][-MOST_TRIES:]
+        line = {"time": moment(now), "status": attempt.status, "error": attempt.error}
+        delivery.log = [*delivery.log, line][-MOST_TRIES:]
         if (delivery.status, delivery.tries) != ("sending", parcel.attempt):
             return  # it was redelivered, or taken for lost, in the meantime
-        if error is None or parcel.attempt >= MOST_TRIES:
-            delivery.status, delivery.due_at = "failed" if error else "delivered", None
+        if gone and gone.webhook_url == parcel.url:
+            endpoints.disable(db, gone)
+        elif attempt.error is None or parcel.attempt >= MOST_TRIES:
+            delivery.status, delivery.due_at = "failed" if attempt.error else "delivered", None
         else:
             pause = min(settings().webhook_retry_seconds * 2 ** (parcel.attempt - 1), LONGEST_PAUSE)
-            delivery.status, delivery.due_at = "pending", now + pause * random.uniform(0.9, 1.1)
+            pause = max(pause * random.uniform(0.9, 1.1), min(attempt.retry_after, LONGEST_REQUESTED_PAUSE))
+            delivery.status, delivery.due_at = "pending", now + pause
