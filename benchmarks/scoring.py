@@ -54,7 +54,7 @@ def errors_by_question(
         pair = conclusion.questions[0].variables
         answers.append(answer(pair))
         try:
-            study.knowledge.with_answers(read_answers(answers))
+            study.knowledge.check_authors(read_answers(answers))
         except InputError:  # the service refuses an answer that contradicts certain knowledge
             answers[-1]["answer"] = "unknown"
     return errors + errors[-1:] * (most + 1 - len(errors))

@@ -60,9 +60,8 @@ def test_a_result_of_the_first_release_is_read():
     edge = {"from": "a", "to": "b", "directed": False, "oriented_by": None, "support": 7.5}
     confidence = {"existence": 0.9, "direction": 0.5}
     result = Result.from_dict({"variables": ["a", "b"], "edges": [edge | {"confidence": confidence}]})
-    assert result.edges == [
-        edge | {"hidden_cause": False, "lag": 0, "confidence": confidence | {"hidden": 0}}
-    ]
+    unmeasured = {"hidden_cause": False, "lag": 0, "reason": None, "sign": None, "strength": None}
+    assert result.edges == [edge | unmeasured | {"confidence": confidence | {"hidden": 0}}]
     assert result.graph == graph("a-b")
     assert Result.from_dict(result.to_dict()) == result
 

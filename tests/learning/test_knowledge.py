@@ -17,7 +17,7 @@ both_methods = pytest.mark.parametrize("method", ["search", "paper"])
         ({"statements": [said("ab", 1.5)]}, r"statements.0.probability: Must be between 0 and 1, not 1.5"),
         ({"statements": [said("ab", float("nan"))]}, "statements.0.probability"),
         ({"statements": [said("aa")]}, "'a' cannot be linked to itself"),
-        ({"statements": [said("ab"), said("bc"), said("ac", 0)]}, "cycle: 'b' -> 'c' -> 'a' -> 'b'"),
+        ({"statements": [said("ab"), said("bc"), said("ac", 0)]}, "cycle: 'a' -> 'b' -> 'c' -> 'a'"),
         ({"statements": [said("ab"), said("ba")]}, "contradicts itself: 'a' and 'b'"),
         ({"statements": [said("ab")], "forbidden": [{"from": "a", "to": "b"}]}, "'a' -> 'b' is forbidden"),
         ({"statements": [said("ab")], "tiers": [["b"], ["a"]]}, "'b' is in an earlier tier than 'a'"),
@@ -63,7 +63,14 @@ def test_strong_data_overrule_an_unsure_statement_and_say_so(method):
     assert drawn(result) == {"a>c", "b>c"}
     reason = "The data point the other way."
     assert result.conflicts == [
-        {"from": "c", "to": "a", "source": "statement", "expert": "lab", "reason": reason}
+        {
+            "from": "c",
+            "to": "a",
+            "source": "statement",
+            "expert": "lab",
+            "said": "direction",
+            "reason": reason,
+        }
     ]
 
 

@@ -7,6 +7,7 @@ from orienteer.graphs.distance import arcs_of
 from orienteer.graphs.marks import DEFINITIVE, LINE, NONE, TEMPORARY, pairs
 from orienteer.learning import Study, conclude, learn, run_phases
 from orienteer.learning.knowledge import Knowledge
+from orienteer.learning.naming import Naming
 from orienteer.learning.paper import colliders, skeleton
 from orienteer.learning.paper.conversion import convert_to_dag
 from orienteer.tables import from_frame
@@ -85,7 +86,7 @@ def test_the_four_cases_of_algorithm_2(also_with_middle, disputed, mark):
 
 def test_algorithm_3_breaks_a_cycle_of_definitive_arcs():
     cycle = (np.roll(np.eye(3), 1, axis=1) * DEFINITIVE).astype(np.uint8)
-    dag = convert_to_dag(cycle, Knowledge("abc"))
+    dag = convert_to_dag(cycle, Knowledge(Naming("abc")))
     assert is_acyclic(dag != NONE)
     assert (dag == cycle)[cycle != NONE].sum() == 2
 

@@ -6,12 +6,18 @@ from pathlib import Path
 from typing import Any
 
 import click
+from marshmallow import fields
+from marshmallow.validate import OneOf
 
 from orienteer import networks
 from orienteer.cli.terminal import EXISTING_FILE, NEW_FILE
 from orienteer.errors import InputError
+from orienteer.options import OptionsSchema
 
 Command = Callable[..., Any]
+
+_DECLARED = OptionsSchema().fields
+_TYPES: dict[type, type] = {fields.Integer: int, fields.Float: float}
 
 
 def _assignments(convert: Callable[[str], Any]) -> Callable[..., dict[str, Any]]:
@@ -34,6 +40,22 @@ def _bins(text: str) -> int | list[float]:
     return int(text) if text.isdecimal() else [float(cut) for cut in text.rstrip(",").split(",")]
 
 
+def _missing(
+    ctx: click.Context, parameter: click.Parameter, given: tuple[str, ...]
+) -> list[str] | dict[str, list[str]] | None:
+    by_column: dict[str, list[str]] = {}
+    for text in given:
+        name, _, value = text.rpartition("=")
+        by_column.setdefault(name, []).extend([value] if value else [])
+    if "" in by_column and len(by_column) > 1:
+        raise click.BadParameter("Give the values either all with a column's name, or all without.")
+    return by_column.get("", by_column or None)
+
+
+def _column_or_off(text: str) -> str | bool:
+    return False if text == "off" else text
+
+
 def _check_exports(
     ctx: click.Context, parameter: click.Parameter, paths: tuple[Path, ...]
 ) -> tuple[Path, ...]:
@@ -54,40 +76,47 @@ def _together(*options: Callable[[Command], Command]) -> Callable[[Command], Com
     return decorate
 
 
-column_options = _together(
-    click.option("--column", "columns", metavar="NAME", multiple=True, help="Use this column. Repeatable."),
-    click.option(
-        "--kind",
-        "kinds",
-        metavar="NAME=KIND",
-        multiple=True,
-        callback=_assignments(str),
-        help="Read a column as categorical or numeric. Repeatable.",
-    ),
-)
+_SPELLINGS: dict[str, dict[str, Any]] = {
+    "columns": {"flag": "--column", "metavar": "NAME", "multiple": True},
+    "kinds": {"flag": "--kind", "metavar": "NAME=KIND", "multiple": True, "callback": _assignments(str)},
+    "bins": {
+        "metavar": "NAME=COUNT|CUTS",
+        "multiple": True,
+        "callback": _assignments(_bins),
+        "example": "age=4, or age=18,65, or age=18.0 for one cut",
+    },
+    "missing": {
+        "metavar": "[NAME=]VALUE",
+        "multiple": True,
+        "callback": _missing,
+        "example": "-999, or age=0, or age= for an empty list",
+    },
+    **{name: {"metavar": "NAME|off", "type": _column_or_off} for name in ("time", "unit", "count")},
+}
+"""Only an option that is no plain number, text or choice needs to say how it is written."""
 
-# No defaults here: the learner's schema holds them, and checks the values.
+
+def _flag(name: str) -> Callable[[Command], Command]:
+    """The flag of one of the learner's options. It has no default: the learner fills that in, and checks."""
+    check = _DECLARED[name]
+    choices = [each.choices for each in check.validators if isinstance(each, OneOf)]
+    kind = click.Choice(list(choices[0])) if choices else _TYPES.get(type(check), str)
+    settings = {"type": kind, **_SPELLINGS.get(name, {})}
+    notes = [
+        check.metadata["description"],
+        f"For example {settings.pop('example')}." if "example" in settings else "",
+        "Repeatable." if "multiple" in settings else "",
+        "" if check.load_default is None else f" [default: {check.load_default}]",
+    ]
+    flag = settings.pop("flag", f"--{name.replace('_', '-')}")
+    return click.option(flag, name, help=" ".join(filter(None, notes)), **settings)
+
+
+column_options = _together(_flag("columns"), _flag("kinds"))
 learning_options = _together(
     click.option("--knowledge", type=EXISTING_FILE, help="What experts know: JSON, CSV or a spreadsheet."),
     click.option("--descriptions", type=EXISTING_FILE, help="JSON of variable: text, shown with questions."),
-    click.option("--method", type=click.Choice(["search", "paper"]), help="The learner.  [default: search]"),
-    click.option("--alpha", type=float, help="Level of the independence tests.  [default: 0.05]"),
-    click.option("--seed", type=int, help="The same seed gives the same graph.  [default: 0]"),
-    click.option("--test", metavar="NAME", help="g2, chi2, g2-adjusted or chi2-adjusted.  [default: g2]"),
-    click.option("--max-depth", type=int, help="The most variables that a test may condition on."),
-    click.option("--resamples", type=int, help="Resample the rows this often, to give links a confidence."),
-    click.option("--threshold", type=float, help="How sure a statement must be to orient a link."),
-    click.option(
-        "--numeric", metavar="NAME", help="Use numbers as continuous, or binned.  [default: continuous]"
-    ),
-    column_options,
-    click.option(
-        "--bins",
-        metavar="NAME=COUNT|CUTS",
-        multiple=True,
-        callback=_assignments(_bins),
-        help="Bin a column: age=4, or age=18,65, or age=18.0 for one cut. Repeatable.",
-    ),
+    *map(_flag, _DECLARED),
 )
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON in place of the summary.")

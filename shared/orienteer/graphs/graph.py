@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
+from itertools import permutations
 from typing import Any, TypeVar
 
 from orienteer.errors import InputError
@@ -93,12 +94,16 @@ class Graph:
 
     variables: tuple[str, ...]
     edges: tuple[Edge, ...] = ()
+    factors: tuple[tuple[str, ...], ...] = ()
+    """Each holds variables that one hidden factor drives. It stands in place of an edge for each pair."""
 
     def __post_init__(self) -> None:
         known = set(self.variables)
         if len(known) < len(self.variables):
             repeated = next(name for name in self.variables if self.variables.count(name) > 1)
             raise InputError(f"The graph has two variables named {repeated!r}.")
+        for name in {name for factor in self.factors for name in factor} - known:
+            raise InputError(f"A hidden factor drives {name!r}, which is not among the graph's variables.")
         taken: set[Place] = set()
         for edge in self.edges:
             for name in edge.ends:
@@ -126,10 +131,16 @@ class Graph:
     @classmethod
     def from_dict(cls, graph: Mapping[str, Any]) -> "Graph":
         """From the JSON of a graph or of a whole result. Only `edges` must be there."""
-        return cls.of(map(Edge.from_dict, graph["edges"]), graph.get("variables") or ())
+        factors = tuple(tuple(factor["variables"]) for factor in graph.get("hidden_factors") or ())
+        variables = [*(graph.get("variables") or ()), *(name for factor in factors for name in factor)]
+        return replace(cls.of(map(Edge.from_dict, graph["edges"]), variables), factors=factors)
 
     def to_dict(self) -> Json:
-        return {"variables": list(self.variables), "edges": [edge.to_dict() for edge in self.edges]}
+        return {
+            "variables": list(self.variables),
+            "edges": [edge.to_dict() for edge in self.edges],
+            "hidden_factors": [{"variables": list(factor)} for factor in self.factors],
+        }
 
     @cached_property
     def places(self) -> Mapping[Place, Edge]:
@@ -142,7 +153,9 @@ class Graph:
         """The part of the graph that lies within these variables."""
         kept = set(variables)
         edges = tuple(edge for edge in self.edges if kept.issuperset(edge.ends))
-        return Graph(tuple(name for name in self.variables if name in kept), edges)
+        parts = (tuple(name for name in factor if name in kept) for factor in self.factors)
+        factors = tuple(part for part in parts if len(part) > 1)
+        return Graph(tuple(name for name in self.variables if name in kept), edges, factors)
 
     def ends_of(self, kind: EdgeKind) -> list[Arc]:
         """The edges of one kind within a time step. Everything below leaves out lagged edges too."""
@@ -159,12 +172,13 @@ class Graph:
     @cached_property
     def undecided(self) -> Mapping[str, tuple[str, ...]]:
         """Each variable's neighbours over undirected edges."""
-        return self._both_ways(EdgeKind.UNDIRECTED)
+        return self._grouped(way for a, b in self.ends_of(EdgeKind.UNDIRECTED) for way in ((a, b), (b, a)))
 
     @cached_property
     def confounded(self) -> Mapping[str, tuple[str, ...]]:
-        """For each variable, those with which it shares a hidden cause."""
-        return self._both_ways(EdgeKind.HIDDEN_CAUSE)
+        """For each variable, those with which it shares a hidden cause, by an edge or in a factor."""
+        groups = [*self.ends_of(EdgeKind.HIDDEN_CAUSE), *self.factors]
+        return self._grouped({pair for group in groups for pair in permutations(group, 2)})
 
     def causal_order(self) -> list[str]:
         """The variables, each after its causes. Raises InputError, naming a cycle, if there is one."""
@@ -173,9 +187,6 @@ class Graph:
         except graphlib.CycleError as error:
             cycle = " -> ".join(map(repr, error.args[1]))
             raise InputError(f"The graph has a directed cycle: {cycle}.") from None
-
-    def _both_ways(self, kind: EdgeKind) -> dict[str, tuple[str, ...]]:
-        return self._grouped(way for a, b in self.ends_of(kind) for way in ((a, b), (b, a)))
 
     def _grouped(self, pairs: Iterable[Arc]) -> dict[str, tuple[str, ...]]:
         groups: dict[str, list[str]] = {name: [] for name in self.variables}

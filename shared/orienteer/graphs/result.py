@@ -7,12 +7,16 @@ the library, in the client and over HTTP. `result.graph` is the checked graph to
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from functools import cached_property
-from typing import Any, Literal, TypedDict
+from typing import TYPE_CHECKING, Any, Literal, TypedDict
 
 from orienteer.graphs.graph import Edge, Graph
 from orienteer.json_types import Json
 
-Orienter = Literal["data", "expert", "propagation", "time"]
+if TYPE_CHECKING:
+    from orienteer.tables.recipe import Recipe
+
+Orienter = Literal["data", "expert", "propagation", "definition", "time"]
+Outcome = Literal["held", "partly", "overruled", "open", "unused", "ignored"]
 Ends = TypedDict("Ends", {"from": str, "to": str})
 
 
@@ -30,9 +34,13 @@ class EdgeRecord(Ends):
     hidden_cause: bool
     lag: int
     oriented_by: Orienter | None
+    reason: str | None
+    """Names the statement, ban, tier or formula that directed it."""
     support: float | None
     """None only for a graph that was not learned."""
     confidence: Confidence | None
+    sign: int | None
+    strength: float | None
 
 
 class LikelyMissing(Ends):
@@ -43,13 +51,39 @@ class LikelyMissing(Ends):
 class Conflict(Ends):
     source: str
     expert: str | None
+    said: str
     reason: str
+
+
+class ClaimRecord(TypedDict):
+    """One thing that was stated, and what became of it."""
+
+    kind: str
+    variables: list[str]
+    probability: float
+    expert: str | None
+    said: str
+    outcome: Outcome
+    text: str
+
+
+class Disagreement(Ends):
+    sides: list[list[str | None]]
+    text: str
+
+
+class HiddenFactor(TypedDict):
+    variables: list[str]
 
 
 class ExpertRecord(TypedDict):
     name: str | None
     statements: int
+    answers: int
     reliability: float
+
+
+_UNMEASURED = dict.fromkeys(("oriented_by", "reason", "support", "sign", "strength"))
 
 
 @dataclass(frozen=True)
@@ -62,21 +96,35 @@ class Result:
     dag: list[list[str]] = field(default_factory=list)
     """One way to direct the edges within a time step. Those of a hidden cause are left out."""
     likely_missing: list[LikelyMissing] = field(default_factory=list)
+    hidden_factors: list[HiddenFactor] = field(default_factory=list)
+    claims: list[ClaimRecord] = field(default_factory=list)
     conflicts: list[Conflict] = field(default_factory=list)
+    disagreements: list[Disagreement] = field(default_factory=list)
+    tiers: list[list[str]] = field(default_factory=list)
+    fixed: list[str] = field(default_factory=list)
     experts: list[ExpertRecord] = field(default_factory=list)
     binned: dict[str, list[float]] = field(default_factory=dict)
     max_depth: int | None = None
     warnings: list[str] = field(default_factory=list)
     timings: dict[str, float] = field(default_factory=dict)
+    recipe_json: Json | None = field(default=None, repr=False)
+
+    @cached_property
+    def recipe(self) -> "Recipe | None":
+        """How the variables were made from the table. A result of the first release has none."""
+        from orienteer.tables.recipe import Recipe  # the client reads results without pandas
+
+        return None if self.recipe_json is None else Recipe.from_dict(self.recipe_json)
 
     @cached_property
     def graph(self) -> Graph:
         """The variables and edges, in the same order, without the evidence."""
-        return Graph(tuple(self.variables), tuple(map(Edge.from_dict, self.edges)))
+        factors = tuple(tuple(factor["variables"]) for factor in self.hidden_factors)
+        return Graph(tuple(self.variables), tuple(map(Edge.from_dict, self.edges)), factors)
 
     def to_dict(self) -> Json:
         """The result as JSON, as the API gives it. `Result.from_dict` reads it back."""
-        return {part.name: getattr(self, part.name) for part in fields(self)}
+        return {part.name.removesuffix("_json"): getattr(self, part.name) for part in fields(self)}
 
     @classmethod
     def from_dict(cls, result: Mapping[str, Any]) -> "Result":
@@ -88,12 +136,14 @@ class Result:
         >>> Result.from_dict({"variables": ["a", "b"], "edges": [{"from": "a", "to": "b"}]}).graph.parents
         {'a': (), 'b': ('a',)}
         """
-        known = {part.name: result[part.name] for part in fields(cls) if result.get(part.name) is not None}
+        given = {part.name: result.get(part.name.removesuffix("_json")) for part in fields(cls)}
+        known = {name: value for name, value in given.items() if value is not None}
         known["edges"] = [
-            {"oriented_by": None, "support": None} | _completed(edge) | Edge.from_dict(edge).to_dict()
-            for edge in result["edges"]
+            _UNMEASURED | _completed(edge) | Edge.from_dict(edge).to_dict() for edge in result["edges"]
         ]
         known["likely_missing"] = [_completed(pair) for pair in known.get("likely_missing", ())]
+        known["conflicts"] = [{"said": "direction", **each} for each in known.get("conflicts", ())]
+        known["experts"] = [{"answers": 0, **each} for each in known.get("experts", ())]
         read = cls(**known)
         read.graph  # noqa: B018 (building it checks it)
         return read

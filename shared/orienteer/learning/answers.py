@@ -24,6 +24,7 @@ class Answer:
     """The kind of the question."""
     fixed: tuple[str, ...] = ()
     groups: tuple[tuple[str, ...], ...] = ()
+    lag: int = 0
 
 
 def read_answers(answers: Sequence[Answer | Mapping[str, Any]]) -> list[Answer]:
@@ -34,4 +35,8 @@ def read_answers(answers: Sequence[Answer | Mapping[str, Any]]) -> list[Answer]:
 
 def answer_from(loaded: Mapping[str, Any]) -> Answer:
     """From what AnswerSchema has loaded."""
-    return Answer((loaded["from"], loaded["to"]), loaded["answer"], loaded["probability"], loaded["expert"])
+    said = loaded["answer"], loaded["probability"], loaded["expert"]
+    if "kind" not in loaded:
+        return Answer((loaded["from"], loaded["to"]), *said, lag=loaded.get("lag", 0))
+    fixed, groups = tuple(loaded.get("fixed", ())), tuple(map(tuple, loaded.get("groups", ())))
+    return Answer(tuple(loaded["variables"]), *said, loaded["kind"], fixed, groups)

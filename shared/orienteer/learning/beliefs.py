@@ -1,17 +1,21 @@
-"""Pools uncertain claims into one belief for each pair."""
+"""Pools what experts believe about each pair.
 
-import math
-from collections import defaultdict
-from collections.abc import Iterable, Mapping
-
-from orienteer.learning.knowledge import Claim
-
-Trust = Mapping[str | None, float]
-"""For an expert's name, the share of their statements' log odds that counts. It is 1 for anyone not listed.
+Experts are taken as independent, so their log odds add up. One expert's claims are not: of all that they say
+for a thing only the surest counts, so that repeating it adds no weight.
 """
 
-Beliefs = dict[tuple[int, int], float]
-"""For an arc, the log odds of its direction against the opposite one. Only the likelier arc is listed."""
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from orienteer.graphs.marks import Mask, Nodes, pairs
+from orienteer.learning.claims import Claim, Ruling
+from orienteer.statistics.features import Floats
+
+Trust = Mapping[str | None, float]
+"""For an expert's name, the share of their log odds that counts. It is 1 for anyone not listed."""
 
 
 def log_odds(probability: float) -> float:
@@ -19,21 +23,98 @@ def log_odds(probability: float) -> float:
     return math.log(probability / (1 - probability))
 
 
-def weight_of(claim: Claim, trust: Trust) -> float:
-    return trust.get(claim.expert, 1.0) if claim.source == "statement" else 1.0
+CERTAIN = log_odds(1)
 
 
-def pooled_directions(claims: Iterable[Claim], trust: Trust) -> Beliefs:
-    """Claims are taken as independent, so their log odds add up."""
-    upwards: Beliefs = defaultdict(float)
-    for claim in claims:
-        sign = 1 if claim.cause < claim.effect else -1
-        weight = 1.0 if claim.probability == 1 else weight_of(claim, trust)
-        upwards[claim.pair] += sign * weight * log_odds(claim.probability)
-    return {(a, b) if odds > 0 else (b, a): abs(odds) for (a, b), odds in upwards.items() if abs(odds) > 1e-9}
+def chance_of(odds: Floats) -> Floats:
+    """The inverse of `log_odds`."""
+    return (1 + np.tanh(odds / 2)) / 2
 
 
-def strong(beliefs: Beliefs, threshold: float) -> list[tuple[int, int]]:
-    """The arcs believed with at least this probability, strongest first."""
-    least = log_odds(threshold) - 1e-9
-    return sorted((arc for arc in beliefs if beliefs[arc] >= least), key=lambda arc: (-beliefs[arc], arc))
+@dataclass(frozen=True)
+class Views:
+    """One row for each expert and each pair that they have a view of, as to one question about the pair."""
+
+    experts: Sequence[str | None]
+    size: int
+    expert: Nodes
+    cell: Nodes
+    """The pair's place in a flattened matrix, with its lower number first."""
+    odds: Floats
+    """The log odds of yes."""
+    mirror: int
+    """-1 if yes for one order of the pair is no for the other, as with a direction. Otherwise 1."""
+
+    def weights(self, trust: Trust) -> Floats:
+        """How much each row counts. Certainty is never discounted."""
+        shares = np.array([trust.get(name, 1.0) for name in self.experts])
+        return np.where(np.abs(self.odds) > CERTAIN / 2, 1.0, shares[self.expert])
+
+    def pooled(self, trust: Trust) -> Floats:
+        """The log odds of yes for each pair, from all the experts."""
+        return self.summed(self.weights(trust) * self.odds)
+
+    def summed(self, values: Floats) -> Floats:
+        upper = np.bincount(self.cell, values, self.size**2).astype(float).reshape(self.size, self.size)
+        return upper + self.mirror * upper.T
+
+
+@dataclass(frozen=True)
+class Opinions:
+    direction: Views
+    """Given that one causes the other, is the first the cause?"""
+    link: Views
+    hidden: Views
+    """Given a link, does a hidden cause make it?"""
+    proposed: Views
+    """Where a statement proposes a link. Its belief then stands in place of the usual odds of one."""
+
+
+def opinions_of(claims: Sequence[Claim], rulings: Sequence[Ruling], size: int) -> Opinions:
+    """Certain rulings are left out, since no arc is tried against them."""
+    unsure = [ruling for ruling in rulings if 0.5 < ruling.probability < 1]
+    authors = {claim.origin.expert for claim in claims} | {ruling.origin.expert for ruling in unsure}
+    experts = sorted(authors, key=lambda name: name or "")
+    number = {name: at for at, name in enumerate(experts)}
+
+    def views(rows: Sequence[tuple[Nodes, Nodes, Nodes, Floats]], mirror: int) -> Views:
+        expert, a, b, odds = map(np.concatenate, zip(*rows, strict=True))
+        keys = (expert * size + np.minimum(a, b)) * size + np.maximum(a, b)
+        signed = np.where(a < b, odds, mirror * odds)
+        keys, row = np.unique(keys, return_inverse=True)
+        yes, no = np.zeros((2, len(keys)))
+        np.maximum.at(yes, row, signed)
+        np.maximum.at(no, row, -signed)
+        return Views(experts, size, keys // size**2, keys % size**2, yes - no, mirror)
+
+    def rows_of(beliefs: Sequence[tuple[Claim, float]]) -> tuple[Nodes, Nodes, Nodes, Floats]:
+        places = [(number[claim.origin.expert], claim.cause, claim.effect) for claim, _ in beliefs]
+        expert, a, b = np.array(places, np.int64).reshape(-1, 3).T
+        return expert, a, b, np.array([log_odds(belief) for _, belief in beliefs])
+
+    directions = [rows_of([(claim, claim.probability) for claim in claims])]
+    links = [rows_of([(claim, claim.existence) for claim in claims])]
+    bans: dict[tuple[int, int, int], float] = {}
+    for ruling in unsure:
+        (causes, effects), author = ruling.arcs, number[ruling.origin.expert]
+        odds = log_odds(ruling.probability)
+        directions.append((np.full(len(causes), author), effects, causes, np.full(len(causes), odds)))
+        if ruling.origin.said == "ban":
+            bans |= {(author, a, b): odds for a, b in zip(causes.tolist(), effects.tolist(), strict=True)}
+    # To ban both directions is to doubt the link.
+    if both := {(e, a, b): min(odds, bans[e, b, a]) for (e, a, b), odds in bans.items() if (e, b, a) in bans}:
+        expert, a, b = np.array(list(both)).T
+        links.append((expert, a, b, -np.array(list(both.values()))))
+    proposals = [claim for claim in claims if claim.origin.source == "statement" and claim.existence >= 0.5]
+    return Opinions(
+        views(directions, -1),
+        views(links, 1),
+        views([rows_of([(claim, claim.hidden) for claim in claims])], 1),
+        views([rows_of([(claim, claim.existence) for claim in proposals])], 1),
+    )
+
+
+def strong(directions: Floats, threshold: float, among: Mask) -> list[tuple[int, int]]:
+    """Those of the arcs `among` that are believed with at least this probability, strongest first."""
+    believed = among & (directions > 1e-9) & (directions >= log_odds(threshold) - 1e-9)
+    return sorted(pairs(believed), key=lambda arc: -round(float(directions[arc]), 9))

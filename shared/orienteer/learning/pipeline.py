@@ -7,11 +7,11 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from orienteer.graphs.result import Result
 from orienteer.learning.answers import Answer, read_answers
+from orienteer.learning.deference import find_deferring
 from orienteer.learning.draft import Draft
 from orienteer.learning.finding import Finding
 from orienteer.learning.imputation import draw_cells, with_cells
@@ -24,7 +24,7 @@ from orienteer.learning.report import report
 from orienteer.learning.search import phases as search
 from orienteer.learning.study import Study
 from orienteer.progress import Progress, portion, unwatched
-from orienteer.tables import Table, from_frame
+from orienteer.tables import Tabular, as_table
 from orienteer.threads import serial_blas
 
 PHASES = ("skeleton", "orientation", "scoring")
@@ -45,7 +45,7 @@ class Conclusion:
 
 
 def learn(
-    data: pd.DataFrame | Table,
+    data: Tabular,
     knowledge: Mapping[str, Any] | None = None,
     *,
     progress: Progress = unwatched,
@@ -56,7 +56,8 @@ def learn(
     Parameters
     ----------
     data
-        A DataFrame, or a Table from `orienteer.tables.read_table`. It is not changed.
+        A pandas, polars or Arrow table, a NumPy array, or what `orienteer.tables.read_table` gives.
+        It is not changed.
     knowledge
         Statements, bans, tiers and the rest, as the manual's page on knowledge describes them.
     progress
@@ -76,7 +77,7 @@ def learn(
     >>> learn(table, {"statements": [{"from": "rain", "to": "wet", "probability": 0.9}]}).graph.parents
     {'rain': (), 'wet': ('rain',)}
     """
-    study = Study(data if isinstance(data, Table) else from_frame(data), knowledge, options)
+    study = Study(as_table(data), knowledge, options)
     return conclude(study, run_phases(study, progress), []).result
 
 
@@ -123,7 +124,7 @@ def resample(
         part = whole.with_values([column.values[rows] for column in whole.columns])
         part.options = replace(study.options, resamples=0, seed=int(random.integers(2**32)))
         found = run_phases(part, portion(progress, at / len(indices), (at + 1) / len(indices)))
-        finding = LEARNERS[study.options.method].find(part, found.state, part.knowledge, unwatched)
+        finding = find_deferring(LEARNERS[study.options.method], part, found.state, part.knowledge, unwatched)
         graphs[at] = np.rint(254 * finding.chances_or_marks())
     return graphs
 
@@ -159,9 +160,9 @@ def conclude(
     >>> conclude(study, draft, [{"from": cause, "to": effect, "probability": 0.9}]).result  # doctest: +SKIP
     """
     answered, whole = study.knowledge.with_answers(read_answers(answers)), _completed(study, draft.cells)
-    finding = LEARNERS[study.options.method].find(whole, draft.state, answered, progress)
+    finding = find_deferring(LEARNERS[study.options.method], whole, draft.state, answered, progress)
     if draft.resamples is not None:
-        finding = _with_resamples(finding, draft.resamples.mean(0) / 254, answered)
+        finding = _with_resamples(finding, draft.resamples.mean(0) / 254, answered, study.knowledge)
     questions = next_questions(whole, finding, answered, ask if isinstance(ask, Asking) else Asking(ask))
     timings = {name: round(seconds, 6) for name, seconds in zip(PHASES, draft.seconds, strict=True)}
     return Conclusion(report(whole, answered, finding, timings), questions)
@@ -174,10 +175,11 @@ def _completed(study: Study, cells: NDArray[np.float64]) -> Study:
     return _completions.get(study, study)
 
 
-def _with_resamples(finding: Finding, resampled: NDArray[np.float64], answered: Knowledge) -> Finding:
+def _with_resamples(
+    finding: Finding, resampled: NDArray[np.float64], answered: Knowledge, known: Knowledge
+) -> Finding:
     """The resamples came before the answers, so they say nothing about the pairs that were asked."""
     own = finding.chances_or_marks()
     chances = resampled if finding.chances is None else (own + resampled) / 2
-    for a, b in answered.asked:
-        chances[a, b], chances[b, a] = own[a, b], own[b, a]
-    return replace(finding, chances=chances)
+    news = answered.news_since(known)
+    return replace(finding, chances=np.where(news | news.T, own, chances))

@@ -1,102 +1,143 @@
-"""Puts a finding into the user's terms: named edges, confidence, and what was overruled."""
+"""Puts a finding into the user's terms: named edges, their evidence, and what became of the knowledge."""
+
+import math
 
 import numpy as np
 
-from orienteer.graphs.equivalence import extend
 from orienteer.graphs.marks import DEFINITIVE, LINE, NONE, pairs
-from orienteer.graphs.result import Confidence, Conflict, EdgeRecord, Ends, LikelyMissing, Result
-from orienteer.learning.finding import Finding
-from orienteer.learning.knowledge import Claim, Knowledge
+from orienteer.graphs.result import Confidence, EdgeRecord, LikelyMissing, Orienter, Result
+from orienteer.learning.beliefs import log_odds
+from orienteer.learning.fates import disagreements, fates, reasons
+from orienteer.learning.finding import Finding, Pair
+from orienteer.learning.knowledge import Knowledge
 from orienteer.learning.study import Study
-from orienteer.statistics.features import Floats
+from orienteer.learning.wording import ends
+from orienteer.statistics.strength import link_strengths
 
 LIKELY_MISSING = 0.1
 """The least chance of a link for a pair without an edge to be listed."""
+SURE_LINK = 0.995
+"""Past this, sampling cannot tell one chance of a link from another."""
 
 
 def report(study: Study, knowledge: Knowledge, finding: Finding, timings: dict[str, float]) -> Result:
-    names, marks, chances = study.names, finding.graph.marks, finding.chances
-    dag = marks.copy()
-    extend(dag, DEFINITIVE)
-
-    def ends(cause: int, effect: int) -> Ends:
-        return {"from": names[cause], "to": names[effect]}
-
-    edges: list[EdgeRecord] = [
-        {
-            **ends(a, b),
-            "directed": bool(marks[a, b] == DEFINITIVE),
-            "hidden_cause": False,
-            "lag": 0,
-            "oriented_by": finding.graph.oriented_by(a, b),
-            "support": round(float(finding.support[(a, b) if finding.dag[a, b] else (b, a)]), 2) + 0.0,
-            "confidence": None if chances is None else _confidence(chances, a, b),
-        }
-        for a, b in pairs(marks != NONE)
-        if a < b or marks[a, b] != LINE
-    ]
-    missing: list[LikelyMissing] = []
-    if chances is not None:
-        for a, b in pairs(np.triu((chances + chances.T >= LIKELY_MISSING) & (marks + marks.T == NONE))):
-            arc = (a, b) if chances[a, b] >= chances[b, a] else (b, a)
-            missing.append({**ends(*arc), "lag": 0, "confidence": _confidence(chances, *arc)})
-    conflicts: list[Conflict] = [
-        {**ends(claim.cause, claim.effect), "source": claim.source, "expert": claim.expert, "reason": reason}
-        for claim in knowledge.claims
-        if (reason := _why_overruled(claim, knowledge, finding))
-    ]
-    for arc, reason in finding.overruled_data:
-        conflicts.append({**ends(*arc), "source": "data", "expert": None, "reason": reason})
+    naming, names, told = knowledge.naming, study.names, fates(knowledge, finding)
+    dag, present = finding.graph.a_dag(knowledge.precedes), set(naming.present)
     return Result(
         method=study.options.method,
-        variables=list(names),
-        edges=edges,
-        dag=[[names[cause], names[effect]] for cause, effect in pairs(dag != NONE)],
-        likely_missing=sorted(missing, key=lambda pair: -pair["confidence"]["existence"]),
-        conflicts=conflicts,
+        variables=[names[at] for at in naming.present],
+        edges=_edges(study, knowledge, finding, pairs(dag)),
+        dag=[[names[cause], names[effect]] for cause, effect in pairs(dag) if cause in present],
+        hidden_factors=[{"variables": [names[at] for at in factor]} for factor in finding.factors],
+        likely_missing=_likely_missing(knowledge, finding),
+        claims=told.claims,
+        conflicts=told.conflicts,
+        disagreements=disagreements(knowledge, finding),
         experts=finding.experts,
+        tiers=_tiers(knowledge, finding),
+        fixed=_fixed(knowledge, finding),
         binned={column.name: list(column.cuts) for column in study.columns if column.cuts},
         max_depth=study.options.max_depth if study.options.method == "paper" else None,
         warnings=list(study.warnings),
         timings=timings,
+        recipe_json=study.recipe.to_dict(),
     )
 
 
-def _confidence(chances: Floats, cause: int, effect: int) -> Confidence:
-    along, against = float(chances[cause, effect]), float(chances[effect, cause])
-    direction = along / (along + against) if along + against else 0.5
-    return {"existence": round(min(along + against, 1.0), 3), "hidden": 0.0, "direction": round(direction, 3)}
+def _edges(study: Study, knowledge: Knowledge, finding: Finding, arcs: list[Pair]) -> list[EdgeRecord]:
+    naming, marks, why = knowledge.naming, finding.graph.marks, reasons(knowledge, finding)
+    links = [*arcs, *sorted(finding.confounded)]
+    edges: dict[Pair, EdgeRecord] = {}
+    for link, (sign, size) in zip(links, link_strengths(study.columns, links), strict=True):
+        a, b = link if marks[link] != LINE else (min(link), max(link))
+        if a in naming.context:
+            continue
+        lag, confidence = naming.variable(a)[1], _confidence(knowledge, finding, a, b)
+        by: Orienter | None = "definition" if knowledge.defined[a, b] else finding.graph.oriented_by(a, b)
+        edges[a, b] = {
+            **ends(naming, a, b),
+            "directed": bool(marks[a, b] == DEFINITIVE),
+            "hidden_cause": link in finding.confounded,
+            "lag": lag,
+            "oriented_by": "time" if lag else by,
+            "reason": None if lag else why.get((a, b)),
+            "support": round(_support(knowledge, finding, a, b), 2) + 0.0,
+            "confidence": confidence,
+            "sign": sign,
+            "strength": size,
+        }
+    return [edges[link] for link in sorted(edges)]
 
 
-def _why_overruled(claim: Claim, knowledge: Knowledge, finding: Finding) -> str | None:
-    cause, effect, marks = claim.cause, claim.effect, finding.graph.marks
-    if marks[cause, effect] == marks[effect, cause] == NONE:
-        if claim.existence <= 0.5:
-            return None
-        if not knowledge.allowed[cause, effect]:
-            return f"It is ruled out: {knowledge.why_banned(cause, effect)}."
-        if _contested(claim, knowledge):
-            return "The data and other claims about this pair do not support a direct link."
-        return "The data do not support a direct link."
-    if claim.existence < 0.5:
-        return (
-            "They are stated to be linked."
-            if knowledge.linked[cause, effect]
-            else "The data show a direct link."
-        )
-    if claim.probability == 0.5 or marks[effect, cause] != DEFINITIVE:
+def _support(knowledge: Knowledge, finding: Finding, a: int, b: int) -> float:
+    """What the score loses without the link, once the rest of the graph has adapted.
+
+    The arc's own gain overstates that where another arc could stand in for it, and understates it where it
+    has a stand-in beside it already. The sampled graphs have tried those, so their odds of the link decide.
+    """
+    gain = finding.support_of(a, b)
+    if finding.chances is None or finding.arc_prior is None or knowledge.claimed[a, b]:
+        return gain if math.isfinite(gain) else 0.0
+    existence = float(finding.chances[a, b] + finding.chances[b, a])
+    sampled = max(log_odds(min(existence, SURE_LINK)) - finding.arc_prior, 0.0)
+    return max(gain, sampled) if existence > SURE_LINK else sampled
+
+
+def _confidence(knowledge: Knowledge, finding: Finding, cause: int, effect: int) -> Confidence | None:
+    if finding.chances is None:
         return None
-    if not knowledge.allowed[cause, effect]:
-        return f"It is ruled out: {knowledge.why_banned(cause, effect)}."
-    by = finding.graph.oriented_by(effect, cause)
-    if by == "data":
-        return "The data point the other way."
-    if by == "expert":
-        return "A claim with more weight points the other way."
-    return (
-        "Given the arcs around it, this direction would make a cycle or a collider that the data do not show."
+    along, against = float(finding.chances[cause, effect]), float(finding.chances[effect, cause])
+    direction = along / (along + against) if along + against else 0.5
+    for derivation, inputs, outcome in knowledge.definitions:
+        if effect == outcome and cause in inputs and not knowledge.banned_by(effect, cause):
+            direction = derivation.chance
+    return {
+        "existence": round(min(along + against, 1.0), 3),
+        "hidden": 0.0 if finding.hidden is None else round(float(finding.hidden[cause, effect]), 3),
+        "direction": round(direction, 3),
+    }
+
+
+def _likely_missing(knowledge: Knowledge, finding: Finding) -> list[LikelyMissing]:
+    naming, marks, chances = knowledge.naming, finding.graph.marks, finding.chances
+    if chances is None:
+        return []
+    missing: list[LikelyMissing] = []
+    for a, b in pairs(np.triu((chances + chances.T >= LIKELY_MISSING) & (marks + marks.T == NONE))):
+        arc = (a, b) if chances[a, b] >= chances[b, a] else (b, a)
+        confidence = _confidence(knowledge, finding, *arc)
+        if confidence and arc[0] not in naming.context and not finding.shares_hidden_cause(a, b):
+            missing.append(
+                {**ends(naming, *arc), "lag": naming.variable(arc[0])[1], "confidence": confidence}
+            )
+    return sorted(missing, key=lambda pair: -pair["confidence"]["existence"])
+
+
+def _held(
+    knowledge: Knowledge, finding: Finding, said: str
+) -> list[tuple[float, tuple[tuple[str, ...], ...]]]:
+    """The belief in each order or fixed set that no arrow breaks, and its groups of variables."""
+    naming, arcs, held = knowledge.naming, finding.graph.marks == DEFINITIVE, []
+    broken = {ruling.origin for ruling in knowledge.rulings if arcs[ruling.arcs].any()}
+    for stated in knowledge.stated:
+        if stated.said == said and stated.probability >= 0.75 and stated not in broken:
+            seen, groups = set[int | None]([None]), []
+            for group in stated.groups or [stated.variables]:
+                numbers = [at for at in dict.fromkeys(map(naming.number, group)) if at not in seen]
+                groups.append(tuple(naming.names[at] for at in numbers if at is not None))
+                seen.update(numbers)
+            held.append((stated.probability, tuple(filter(None, groups))))
+    return held
+
+
+def _tiers(knowledge: Knowledge, finding: Finding) -> list[list[str]]:
+    """The surest order that held and, of those, the one with most variables."""
+    orders = _held(knowledge, finding, "order")
+    _, groups = max(orders, key=lambda order: (order[0], sum(map(len, order[1]))), default=(0, ()))
+    return [list(group) for group in groups]
+
+
+def _fixed(knowledge: Knowledge, finding: Finding) -> list[str]:
+    return sorted(
+        {name for _, groups in _held(knowledge, finding, "fixed") for group in groups for name in group}
     )
-
-
-def _contested(claim: Claim, knowledge: Knowledge) -> bool:
-    return any(other.pair == claim.pair and other.existence < 0.5 for other in knowledge.claims)

@@ -1,6 +1,6 @@
 """One learning task: a table, what is known about it, and the options."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
 from functools import cached_property, wraps
@@ -13,14 +13,17 @@ from numpy.typing import NDArray
 from orienteer.errors import InputError
 from orienteer.graphs.marks import Mask
 from orienteer.learning.answers import Answer, read_answers
-from orienteer.learning.knowledge import Json, Knowledge, knowledge_about, load_knowledge
+from orienteer.learning.knowledge import Knowledge
+from orienteer.learning.naming import Naming
+from orienteer.learning.stated import Stated, read_knowledge
 from orienteer.options import Options
 from orienteer.statistics.observations import Observations, Scratch, new_scratch, observe
 from orienteer.statistics.scales import on_best_scale
-from orienteer.tables import Table, binned, prepare
+from orienteer.tables import Choices, Derivation, Table, binned, plan
 from orienteer.tables.names import listed, require_known
 
 Draft = dict[str, Any]
+Json = Mapping[str, Any]
 Derived = TypeVar("Derived")
 
 MAX_LINKS = 60
@@ -34,8 +37,11 @@ def check_request(
     chosen, known = Options.from_dict(options), set(variables)
     for field, name in chosen.choices.named():
         require_known(name, known, field, "column")
-    stated = knowledge_about(sorted(known), load_knowledge(knowledge, known))
-    _check_links(stated.with_answers(read_answers(answers)))
+    knowing = _knowledge(Naming(sorted(known)), *read_knowledge(knowledge, known))
+    if answers:
+        given = read_answers(answers)
+        _check_links(knowing.with_answers(given))
+        knowing.check_authors(given)
 
 
 class Study:
@@ -50,16 +56,17 @@ class Study:
     def __init__(self, table: Table, knowledge: Json | None, options: Json) -> None:
         self.options = chosen = Options.from_dict(options)
         choices = chosen.choices
-        loaded = load_knowledge(knowledge, set(table.names))
-        stated = {arc[end] for arc in loaded["statements"] + loaded["answers"] for end in ("from", "to")}
-        prepared = prepare(
-            table, choices.columns, choices.kinds, choices.bins, keep=stated, missing=choices.missing
-        )
+        stated, answers = _read(table, knowledge, choices)
+        linked = {name for each in stated if each.source == "statement" for name in each.variables}
+        linked |= {name for answer in answers if answer.kind == "pair" for name in answer.variables}
+        planned = plan(table, choices, keep=linked)
+        prepared, recipe = planned.table, planned.recipe
+        aliases = {member: variable.name for variable in recipe.variables for member in variable.members}
         self.rows, self.names, self.warnings = prepared.rows, prepared.names, list(prepared.warnings)
         if len(self.names) < 2:
             problem = f"Learning needs two usable columns, and the table has {len(self.names)}."
             raise InputError(" ".join([problem, *self.warnings[:5]]), "dataset")
-        if left_out := sorted(stated - set(self.names)):
+        if left_out := sorted(linked - {*self.names, *aliases}):
             self.warnings.append(
                 f"Statements about {listed(left_out)} are ignored: they are not among `columns`."
             )
@@ -67,13 +74,15 @@ class Study:
             binned(column) if column.kind == "numeric" and chosen.numeric == "binned" else column
             for column in prepared.columns
         ]
+        self.recipe = recipe.with_bins(self.columns)
         self.columns = on_best_scale(self.columns)
         if cut := [
             column.name for column in self.columns if column.cuts and column.name not in (choices.bins or ())
         ]:
             self.warnings.append(f"{listed(cut)}: binned by quantile. `binned` gives the cuts.")
         self.numeric = np.array([column.kind == "numeric" for column in self.columns])
-        self.knowledge = _check_links(knowledge_about(self.names, loaded))
+        self.varies = np.array([len(column.states) != 1 for column in self.columns])
+        self.knowledge = _knowledge(Naming(self.names, aliases), stated, answers, recipe.derived)
         self._scratch: dict[int, Scratch] = {}
 
     @cached_property
@@ -98,8 +107,7 @@ class Study:
     def possible(self, knowledge: Knowledge) -> Mask:
         """The arcs worth considering. A copy that no claim mentions is linked to its original alone."""
         claimed = knowledge.claimed
-        varies = np.array([len(column.states) != 1 for column in self.columns])
-        ordinary = varies & (claimed.any(0) | ~self.copies.any(0))
+        ordinary = self.varies & (claimed.any(0) | ~self.copies.any(0))
         return (np.outer(ordinary, ordinary) | self.copies | self.copies.T | claimed) & knowledge.allowed
 
     def with_values(self, values: Sequence[NDArray[Any]]) -> "Study":
@@ -127,6 +135,20 @@ def once_per_study(derive: Callable[[Study], Derived]) -> Callable[[Study], Deri
         return kept[study]
 
     return recall
+
+
+def _read(table: Table, knowledge: Json | None, choices: Choices) -> tuple[list[Stated], list[Answer]]:
+    try:
+        return read_knowledge(knowledge, set(table.names))
+    except InputError:  # it may name a one-hot group, which is no column
+        return read_knowledge(knowledge, {*table.names, *plan(table, choices).recipe.names})
+
+
+def _knowledge(
+    naming: Naming, stated: list[Stated], answers: list[Answer], derived: tuple[Derivation, ...] = ()
+) -> Knowledge:
+    knowledge = Knowledge(naming, tuple(stated), derivations=derived).checked("knowledge")
+    return _check_links(knowledge.with_answers(answers, fresh=False))
 
 
 def _check_links(knowledge: Knowledge) -> Knowledge:

@@ -38,6 +38,7 @@ def options_of(request: Json) -> Json:
 
 def check(request: Json, dataset: Json, answers: Sequence[learning.Answer | Json] = ()) -> None:
     variables = [column["name"] for column in dataset["columns"]]
+    variables += {column["merged_into"] for column in dataset["columns"] if column.get("merged_into")}
     learning.check_request(variables, request["knowledge"], options_of(request), answers)
     if request.get("outcome") is not None:
         require_known(request["outcome"], request["columns"] or variables, "outcome")
@@ -70,9 +71,7 @@ def run(work: Work, progress: Progress) -> Draft | Outcome:
     if "resampling" in work.files:
         resamples = np.concatenate([part["resamples"] for part in work.outputs("resampling")])
         draft = replace(draft, resamples=resamples)
-    pending = tuple(learning.Question(pair, "", "") for pair in work.open_pairs)
-    asking = learning.Asking(work.ask, open=pending) if work.ask else work.asking
-    conclusion = learning.conclude(study, draft, work.answers, asking, progress)
+    conclusion = learning.conclude(study, draft, work.answers, work.asking, progress)
     return Outcome(conclusion.result.to_dict(), conclusion.questions)
 
 

@@ -20,10 +20,8 @@ class Work:
     phase: str
     part: int
     files: dict[str, list[str]]
-    answers: Sequence[Answer | Json] = ()
+    answers: Sequence[Answer] = ()
     asking: Asking = NOTHING
-    open_pairs: Sequence[tuple[str, str]] = ()
-    ask: int = 0
 
     @property
     def table(self) -> Table:
@@ -40,10 +38,3 @@ class Outcome:
 
     result: Json
     next_questions: Sequence[Question] = ()
-
-    @property
-    def questions(self) -> list[Json]:
-        return [
-            {"variables": list(question.variables), "text": question.text, "reason": question.reason}
-            for question in self.next_questions
-        ]

@@ -7,7 +7,6 @@ import numpy as np
 from orienteer.compiled import kernel
 from orienteer.graphs.marks import DEFINITIVE, LINE, NONE, TEMPORARY, Marks, Mask, Nodes, pairs
 from orienteer.graphs.meek import apply_meek_rules, triple_key
-from orienteer.learning.beliefs import pooled_directions
 from orienteer.learning.paper.subsets import next_subset
 from orienteer.learning.study import Study
 from orienteer.progress import Progress
@@ -30,8 +29,8 @@ def orient_colliders(study: Study, skeleton: Mask, progress: Progress) -> Marks:
         if not skeleton[x, z]
     ]
     separable = _separability(study, skeleton, triples, progress)
-    beliefs = pooled_directions(study.knowledge.claims, {})
-    graph = mark_colliders(skeleton, certain, set(beliefs), dict(zip(triples, separable, strict=True)))
+    believed = set(pairs(skeleton & (study.knowledge.opinions.direction.pooled({}) > 1e-9)))
+    graph = mark_colliders(skeleton, certain, believed, dict(zip(triples, separable, strict=True)))
     doubtful = [
         triple_key(len(graph), *triple)
         for triple, found in zip(triples, separable, strict=True)

@@ -1,27 +1,33 @@
 """Algorithm 4: strong statements and answers orient what is left, and maximin chooses the questions."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from orienteer.graphs.equivalence import settles
-from orienteer.graphs.marks import NONE, Mask
-from orienteer.learning.beliefs import pooled_directions, strong
+from orienteer.graphs.marks import LINE, Mask, pairs
+from orienteer.learning.beliefs import strong
 from orienteer.learning.knowledge import Knowledge
 from orienteer.learning.settling import SettledGraph
 from orienteer.learning.study import Study
+from orienteer.statistics.features import Floats
 
 
-def apply_beliefs(study: Study, dag: Mask, answered: Knowledge) -> SettledGraph:
+def apply_beliefs(study: Study, dag: Mask, support: Floats, answered: Knowledge) -> SettledGraph:
     """G', then the strong statements, then the answers that `answered` has beyond the study's knowledge."""
     known, threshold = study.knowledge, study.options.threshold
-    answers = [claim for claim in answered.claims if claim.fresh]
-    graph = SettledGraph(dag, known.allowed)
-    graph.decide_together([(a.cause, a.effect) for a in answers if a.probability == 1], "expert")
-    graph.decide_in_turn(strong(pooled_directions(known.claims, {}), threshold), "expert")
-    graph.decide_in_turn(strong(pooled_directions(answers, {}), threshold), "expert")
-    for claim in answered.claims:
-        # The paper has no "unrelated". Dropping the edge last keeps it from making up a non-collider.
-        if 1 - claim.existence >= max(threshold, 0.5) and not answered.linked[claim.pair]:
-            graph.marks[claim.pair] = graph.marks[claim.pair[::-1]] = NONE
+    fresh = replace(answered, stated=tuple(each for each in answered.stated if each.fresh), derivations=())
+    silent = ~study.varies | ~study.varies[:, None]
+    graph = SettledGraph(dag, known.allowed, silent)
+    graph.keep_order(known, support)
+    graph.decide_together(pairs((graph.marks == LINE) & fresh.allowed & ~fresh.allowed.T), "expert")
+    for source in (known, fresh):
+        beliefs = source.opinions.direction.pooled({})
+        graph.decide_in_turn(strong(beliefs, threshold, graph.marks == LINE), "expert")
+    graph.keep_order(known, support)
+    # The paper has no "unrelated". Dropping the edge last keeps it from making up a non-collider.
+    doubts = -answered.opinions.link.pooled({})
+    for a, b in strong(doubts, max(threshold, 0.5), (dag | dag.T) & ~answered.linked):
+        graph.remove(a, b)
     return graph
 
 

@@ -28,7 +28,7 @@ class State:
 
 
 def skeleton(study: Study, progress: Progress) -> State:
-    stated = np.zeros_like(study.knowledge.linked)
+    stated = study.knowledge.defined.copy()
     for claim in study.knowledge.claims:
         stated[claim.pair] |= claim.existence > 0.5
     found = learn_skeleton(study, stated | stated.T, study.options.max_depth, progress)
@@ -54,4 +54,6 @@ def find(study: Study, state: State, answered: Knowledge, progress: Progress) ->
         (arc, f"It would close a cycle, so it was {'reversed' if dag[arc[::-1]] else 'left out'}.")
         for arc in pairs((marks > LINE) & (marks.T == NONE) & ~dag)
     ]
-    return Finding(apply_beliefs(study, dag, answered), dag, state.support, overruled_data=overruled)
+    return Finding(
+        apply_beliefs(study, dag, state.support, answered), dag, state.support, overruled_data=overruled
+    )

@@ -6,7 +6,6 @@ import numpy as np
 
 from orienteer.compiled import kernel
 from orienteer.graphs.marks import NONE, TEMPORARY, Marks, Nodes, closes_cycle, orient, pairs
-from orienteer.learning.beliefs import pooled_directions
 from orienteer.learning.study import Study
 from orienteer.progress import Progress
 from orienteer.statistics.classic_score import classic_score
@@ -18,13 +17,12 @@ TOLERANCE = 1e-9
 
 def reverse_greedily(study: Study, dag: Marks, progress: Progress) -> None:
     """Reverse, in place, the temporary arc that gains most, until none gains."""
-    beliefs = pooled_directions(study.knowledge.claims, {})
+    beliefs = study.knowledge.opinions.direction.pooled({})
     support = partial(arc_gain, study.data, study.scratch(), dag)
 
     def gain_of(cause: int, effect: int) -> float:
         # The prior is ln p where the DAG agrees with a statement and ln(1 - p) where it does not.
-        prior = beliefs.get((effect, cause), 0.0) - beliefs.get((cause, effect), 0.0)
-        return support(effect, cause) - support(cause, effect) + prior
+        return support(effect, cause) - support(cause, effect) + float(beliefs[effect, cause])
 
     gains = {arc: gain_of(*arc) for arc in pairs(dag == TEMPORARY)}
     while True:

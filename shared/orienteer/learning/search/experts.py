@@ -1,82 +1,100 @@
-"""How far to trust each expert, from how well their statements agree with the data and with the other
-experts."""
+"""Joins what the data say of each direction with what the experts believe.
+
+The data count as one more unsure witness, with the log odds that they have earned. So an expert who is surer
+than that wins, however many nats the score would give for the other way.
+"""
 
 import math
-from collections import defaultdict
-from statistics import fmean
+from dataclasses import dataclass
 
-from orienteer.graphs.marks import DEFINITIVE, Marks
-from orienteer.graphs.result import ExpertRecord
-from orienteer.learning.beliefs import log_odds
-from orienteer.learning.knowledge import Claim, Knowledge
+import numpy as np
+
+from orienteer.graphs.marks import DEFINITIVE, LINE, Mask, closes_cycle, pairs
+from orienteer.learning.beliefs import CERTAIN, chance_of, log_odds, strong
+from orienteer.learning.finding import Finding
+from orienteer.learning.knowledge import Knowledge
+from orienteer.learning.reliability import weigh_experts
+from orienteer.learning.search.priors import sparseness
+from orienteer.learning.settling import SettledGraph
 from orienteer.statistics.features import Floats
 
-SELF_ASSESSMENT = 10.0
-"""An expert's own stated confidence counts as much as this many checked statements."""
-ORIENTED_BY_DATA = log_odds(0.95)
-"""The most that the data count for in checking one statement, since a learned graph has errors too."""
-ROUNDS = 20
+BY_TIERS = log_odds(0.8)
+"""For an edge that keeps a path within the tiers. Another edge on the path might have done that instead."""
 
 
-def weigh_experts(
-    knowledge: Knowledge, by_data: Marks, link_odds: Floats
-) -> tuple[dict[str | None, float], list[ExpertRecord]]:
-    """Each expert's trust, and a line about them for the result.
+@dataclass(frozen=True)
+class Evidence:
+    """What the search found in the data."""
 
-    `by_data` is directed only where data or certain knowledge decide. `link_odds` has the data's log odds of
-    a link. Reliability is found by expectation-maximisation: how often the expert is right, given all the
-    evidence.
-    """
-    statements: dict[str | None, list[Claim]] = defaultdict(list)
-    about: dict[tuple[int, int], list[Claim]] = defaultdict(list)
-    for claim in knowledge.claims:
-        about[claim.pair].append(claim)
-        if claim.source == "statement":
-            statements[claim.expert].append(claim)
-    trust = dict.fromkeys(statements, 1.0)
-    claimed = {
-        expert: [sure for claim in own for sure in _assertions(claim).values()]
-        for expert, own in statements.items()
-    }
-    reliability = {expert: fmean(sure or [1.0]) for expert, sure in claimed.items()}
-
-    def evidence(claim: Claim, aspect: str) -> float:
-        """The log odds that the claim is right about this, from everything but its own expert."""
-        a, b = claim.cause, claim.effect
-        others = [c for c in about[claim.pair] if c.source == "answer" or c.expert != claim.expert]
-        if aspect == "existence":
-            odds = max(-ORIENTED_BY_DATA, min(ORIENTED_BY_DATA, max(link_odds[a, b], link_odds[b, a])))
-            odds += sum(trust.get(c.expert, 1.0) * log_odds(c.existence) for c in others)
-            return odds if claim.existence > 0.5 else -odds
-        odds = ORIENTED_BY_DATA * (int(by_data[a, b] == DEFINITIVE) - int(by_data[b, a] == DEFINITIVE))
-        return odds + sum(
-            trust.get(c.expert, 1.0) * log_odds(c.probability) * (1 if c.cause == a else -1) for c in others
-        )
-
-    for _ in range(ROUNDS if len(statements) > 1 else 1):
-        for expert, own in statements.items():
-            if claimed[expert]:
-                checks = [evidence(claim, aspect) for claim in own for aspect in _assertions(claim)]
-                stated = fmean(claimed[expert])
-                reliability[expert] = _reliability(stated, checks)
-                trust[expert] = min(1.0, max(0.0, log_odds(reliability[expert]) / log_odds(stated)))
-    lines: list[ExpertRecord] = [
-        {"name": expert, "statements": len(statements[expert]), "reliability": round(reliability[expert], 3)}
-        for expert in sorted(statements, key=lambda name: name or "")
-    ]
-    return trust, lines
+    dag: Mask
+    support: Floats
+    """What each of the DAG's arcs, and each claimed one, adds to the score."""
+    chances: Floats
+    """Each arc's probability. For a pair that the DAG links, only the sum of the two is read."""
+    direction_odds: Floats
+    """For each pair that the DAG links, the data's own log odds of this arc against its reverse. They hold
+    nothing of any belief. For an edge that the DAG's equivalence class leaves undirected before any
+    knowledge is added, only the shape of the data can give any."""
+    structure_odds: float = math.inf
+    """The most that an edge can inherit from another, on the ground that the two make no collider."""
 
 
-def _assertions(claim: Claim) -> dict[str, float]:
-    """How sure the claim is of each thing that it could be shown wrong about."""
-    sure = {"direction": claim.probability, "existence": max(claim.existence, 1 - claim.existence)}
-    return {aspect: belief for aspect, belief in sure.items() if 0.501 < belief < 1}
+def with_experts(evidence: Evidence, knowledge: Knowledge, threshold: float) -> Finding:
+    """The graph with each edge directed if all the evidence for one direction reaches the threshold."""
+    dag, support, links = evidence.dag, evidence.support, evidence.dag | evidence.dag.T
+    unshown = dag & knowledge.claimed & ~knowledge.defined & (support <= 0)
+    by_data = np.where(links & ~unshown & ~unshown.T, evidence.direction_odds, 0.0)
+    for (a, b), earned in knowledge.yielded.items():
+        by_data[a, b], by_data[b, a] = earned, -earned
+    trust, experts = weigh_experts(knowledge, dag, by_data, support)
+    beliefs = knowledge.opinions.direction.pooled(trust)
+    one_way = knowledge.permitted & ~knowledge.permitted.T
+    odds = np.where(one_way, CERTAIN, np.where(one_way.T, -CERTAIN, by_data + beliefs))
+
+    graph = SettledGraph(dag, knowledge.permitted, unshown)
+    compelled = graph.marks == DEFINITIVE
+    if one_way.any():
+        following = compelled & (SettledGraph(dag, np.ones_like(dag), unshown).marks == LINE)
+        odds += min(CERTAIN, evidence.structure_odds) * (following.astype(float) - following.T)
+    odds += _inherited(graph, odds, evidence, threshold)
+    least = max(log_odds(threshold) - 1e-9, 1e-9)
+    for a, b in pairs((graph.marks == DEFINITIVE) & (odds < least)):
+        if compelled[a, b] or odds[a, b] > -least:
+            graph.undirect(a, b)
+    yielding = {}
+    for a, b in strong(odds, threshold, graph.marks == LINE):
+        if graph.turn(a, b, "data") and compelled[b, a] and beliefs[a, b] > 0:
+            yielding[b, a] = float(by_data[b, a])
+    for a, b in pairs(graph.marks == LINE):
+        if closes_cycle(graph.marks, b, a) and graph.turn(a, b, "propagation"):
+            odds[a, b] = max(odds[a, b], log_odds(threshold), 0.0)
+            odds[b, a] = -odds[a, b]
+    graph.credit(pairs((graph.marks == DEFINITIVE) & (beliefs > np.maximum(odds - beliefs, 0))), "expert")
+
+    before = graph.marks == DEFINITIVE
+    yielding |= {arc: -BY_TIERS for arc in graph.keep_order(knowledge, odds) if dag[arc]}
+    by_tiers = (graph.marks == DEFINITIVE) & ~before
+    odds = np.where(
+        by_tiers, np.maximum(odds, BY_TIERS), np.where(by_tiers.T, np.minimum(odds, -BY_TIERS), odds)
+    )
+    # Where a cycle kept an edge from going the way that the evidence leans, the lean tells nothing.
+    blocked = ((graph.marks == LINE) & (odds >= least)) | ((graph.marks.T == DEFINITIVE) & (odds > 0))
+    odds[blocked | blocked.T] = 0
+
+    linked = evidence.chances + evidence.chances.T
+    chances = np.where(links, linked * chance_of(odds), evidence.chances)
+    prior = float(sparseness(dag, knowledge)[0, 1])
+    return Finding(graph, dag, support, chances, experts, trust=trust, yielding=yielding, arc_prior=prior)
 
 
-def _reliability(stated: float, checks: list[float]) -> float:
-    ratios = [math.exp(max(-30.0, min(30.0, odds))) for odds in checks if odds]
-    reliability = stated
-    for _ in range(ROUNDS):
-        right = sum(reliability * ratio / (reliability * ratio + 1 - reliability) for ratio in ratios)
-        reliability = (SELF_ASSESSMENT * stated + right) / (SELF_ASSESSMENT + len(ratios))
-    return reliability
+def _inherited(graph: SettledGraph, odds: Floats, evidence: Evidence, threshold: float) -> Floats:
+    """Direct what the class leaves undirected, surest first. What follows from an arc is as sure as it is."""
+    inherited = np.zeros(odds.shape)
+    # Among equally strong claims that cannot all hold, the one that the sampled orders favour goes first.
+    for arc in strong(odds + 1e-6 * evidence.chances * (odds > 0), threshold, graph.marks == LINE):
+        if graph.marks[arc] == LINE:
+            before = graph.marks == LINE
+            graph.decide_together([arc], "data")
+            before[arc] = False
+            inherited[before & (graph.marks == DEFINITIVE)] = min(odds[arc], evidence.structure_odds)
+    return inherited - inherited.T

@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from orienteer.graphs.equivalence import extend
-from orienteer.graphs.marks import DEFINITIVE, NONE, Mask, pairs
-from orienteer.learning.beliefs import pooled_directions, strong
+from orienteer.graphs.marks import DEFINITIVE, LINE, NONE, Mask, pairs
+from orienteer.learning.beliefs import CERTAIN, strong
 from orienteer.learning.finding import Finding
 from orienteer.learning.knowledge import Knowledge
 from orienteer.learning.search.candidates import candidates_among, strongest
@@ -102,7 +102,8 @@ def _order_given(study: Study, state: State, answered: Knowledge) -> Floats:
     from networkx import DiGraph, lexicographical_topological_sort  # slow to import
 
     graph = SettledGraph(state.dag, study.knowledge.allowed)
-    graph.decide_in_turn(strong(pooled_directions(answered.claims, {}), 0.5), "expert")
+    beliefs = answered.opinions.direction.pooled({}) + CERTAIN * (answered.allowed & ~answered.allowed.T)
+    graph.decide_in_turn(strong(beliefs, 0.5, graph.marks == LINE), "expert")
     graph.decide_in_turn(pairs(state.dag), "data")
     extend(graph.marks, DEFINITIVE)
     order = lexicographical_topological_sort(DiGraph(graph.marks != NONE), state.positions.__getitem__)

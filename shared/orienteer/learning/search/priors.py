@@ -1,12 +1,11 @@
 """The log prior of each arc: what sparseness suggests, and what experts claim."""
 
 import math
-from collections import defaultdict
 
 import numpy as np
 
 from orienteer.graphs.marks import Mask
-from orienteer.learning.beliefs import Trust, log_odds, pooled_directions, weight_of
+from orienteer.learning.beliefs import Trust
 from orienteer.learning.knowledge import Knowledge
 from orienteer.statistics.features import Floats
 
@@ -23,26 +22,16 @@ def sparseness(dag: Mask | None, knowledge: Knowledge, temperature: float = 1.0)
 
 def arc_weights(unclaimed: Floats, knowledge: Knowledge, trust: Trust) -> Floats:
     """The log odds of each arc against no link."""
-    weights, directions = unclaimed.copy(), pooled_directions(knowledge.claims, trust)
-    shifts: dict[tuple[int, int], float] = defaultdict(float)
-    for claim in knowledge.claims:
-        # A statement of a link replaces the prior odds. Doubt, and any answer, is evidence on top of them.
-        replaced = (
-            _link_odds(unclaimed, *claim.pair)
-            if claim.source == "statement" and claim.existence >= 0.5
-            else 0
-        )
-        shifts[claim.pair] += weight_of(claim, trust) * (log_odds(claim.existence) - replaced)
-    for (a, b), shift in shifts.items():
-        link = 0.0 if knowledge.linked[a, b] else _link_odds(unclaimed, a, b) + shift
-        forwards = directions.get((a, b), 0.0) - directions.get((b, a), 0.0)
-        weights[a, b], weights[b, a] = link - _softplus(-forwards), link - _softplus(forwards)
+    if not knowledge.stated and not knowledge.derivations:
+        return unclaimed
+    opinions = knowledge.opinions
+    forwards, doubt = opinions.direction.pooled(trust), opinions.link.pooled(trust)
+    # A ban or an order makes the arcs that are against it less likely, and no other arc likelier.
+    weights = unclaimed + np.minimum(forwards, 0) + doubt
+    # A statement of a link replaces the prior odds. Doubt, and any answer, is evidence on top of them.
+    at = np.nonzero(knowledge.claimed)
+    usual = np.logaddexp(unclaimed[at], unclaimed.T[at])
+    replaced = opinions.proposed.summed(opinions.proposed.weights(trust))[at]
+    link = np.where(knowledge.linked[at], 0.0, usual * (1 - replaced) + doubt[at])
+    weights[at] = link - np.logaddexp(0, -forwards[at])
     return weights
-
-
-def _link_odds(unclaimed: Floats, a: int, b: int) -> float:
-    return unclaimed[a, b] + _softplus(unclaimed[b, a] - unclaimed[a, b])
-
-
-def _softplus(value: float) -> float:
-    return max(value, 0.0) + math.log1p(math.exp(-abs(value)))

@@ -1,12 +1,12 @@
 """Rounds of search, each with candidates and priors fitted afresh to the DAG so far."""
 
-from orienteer.graphs.marks import Mask
+from orienteer.graphs.marks import DEFINITIVE, Mask
 from orienteer.learning.beliefs import Trust
 from orienteer.learning.knowledge import Knowledge
+from orienteer.learning.reliability import MOST, weigh_experts
 from orienteer.learning.search.candidates import candidates_among, promising, strongest
 from orienteer.learning.search.climbing import Climb, arc_gains
 from orienteer.learning.search.effort import effort_for
-from orienteer.learning.search.experts import weigh_experts
 from orienteer.learning.search.priors import arc_weights, sparseness
 from orienteer.learning.search.state import State
 from orienteer.learning.settling import SettledGraph
@@ -35,7 +35,7 @@ def improve(
             climb.temperature = temperature_for(study.data, dag.T)
         gains = arc_gains(study, dag, possible, climb.temperature, portion(watch, 0, 0.1))
         unclaimed = sparseness(dag, knowledge, climb.temperature)
-        weights = arc_weights(unclaimed, knowledge, _trust(knowledge, dag, gains + unclaimed))
+        weights = arc_weights(unclaimed, knowledge, _trust(knowledge, dag, gains))
         overlooked = (gains + weights > 0) & ~among & (climb.positions[:, None] < climb.positions)
         if not planned and not overlooked.any():
             break
@@ -48,8 +48,9 @@ def improve(
     return State(association, climb.positions, dag, chances, climb.temperature)
 
 
-def _trust(knowledge: Knowledge, dag: Mask, link_odds: Floats) -> Trust:
-    if not knowledge.claims:
+def _trust(knowledge: Knowledge, dag: Mask, gains: Floats) -> Trust:
+    """A first judgement, which takes the DAG's colliders at their word. `with_experts` judges again."""
+    if not knowledge.opinions.direction.experts:
         return {}
-    by_data = SettledGraph(dag & knowledge.allowed, knowledge.allowed)
-    return weigh_experts(knowledge, by_data.marks, link_odds)[0]
+    directed = SettledGraph(dag & knowledge.allowed, knowledge.allowed).marks == DEFINITIVE
+    return weigh_experts(knowledge, dag, MOST * (directed.astype(float) - directed.T), gains)[0]
