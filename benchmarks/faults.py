@@ -1,4 +1,4 @@
-"""The fault run: 200 jobs with questions on each set-up, while its parts are killed with SIGKILL.
+"""The fault run: 1,000 jobs with questions on each set-up, while its parts get SIGKILL and SIGSTOP.
 
 It checks correctness, not time, and stops with an error if an accepted job or answer is lost or applied
 twice, a webhook never arrives, or a graph differs from that of an undisturbed run. The receiver refuses a
@@ -15,7 +15,7 @@ from tests.support.service import embedded
 
 
 def run(quick: bool) -> str:
-    size = {"jobs": 12, "rounds": 1} if quick else {"jobs": 200, "rounds": 5}
+    size = {"jobs": 12, "rounds": 1} if quick else {"jobs": 1000, "rounds": 10}
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         with embedded(folder / "embedded", **SETTINGS) as service:

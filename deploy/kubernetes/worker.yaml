@@ -21,6 +21,9 @@ spec:
         runAsNonRoot: true
         seccompProfile:
           type: RuntimeDefault
+      volumes:
+        - name: tmp
+          emptyDir: {}
       containers:
         - name: worker
           image: orienteer
@@ -32,8 +35,11 @@ spec:
                 name: orienteer
           securityContext:
             allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
             capabilities:
               drop: [ALL]
+          volumeMounts:
+            - {name: tmp, mountPath: /tmp}
           resources:
             requests: {cpu: "2", memory: 4Gi}
             limits: {memory: 14Gi}  # ORIENTEER_JOB_MEMORY_MB for two steps and the express lane, and a margin

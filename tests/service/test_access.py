@@ -9,6 +9,7 @@ from tests.support.service import Caller, problem
 OPEN_TO_ALL = {"/healthz", "/readyz", "/metrics", "/v1/callbacks/{token}"}
 SOUND_BODIES = {
     "webhook": {"url": "http://127.0.0.1/", "secret": "whsec_" + "c2VjcmV0" * 4},
+    "questions": {"variables": ["a1", "a2"]},
     "query": {"target": "a1"},
     "compare": {"reference": {"edges": []}},
 }
@@ -24,7 +25,10 @@ def operations(service):
 def owned(service, chain_dataset, receiver):
     """A real id for each path parameter."""
     job = service.submit(chain_dataset, questions={}, webhook=receiver.webhook)
+    answered = service.post(service.pending(job)[-1]["callback_url"], json={"answer": "unknown"}).json()
+    service.wait(job)
     return {
+        "answer_id": answered["answers"][0]["id"],
         "dataset_id": chain_dataset,
         "job_id": job,
         "delivery_id": receiver.wait_for("question.created", job)["id"],
@@ -56,6 +60,7 @@ def test_every_route_hides_one_tenant_from_another(service, stranger, operations
     problem(stranger.post(f"/v1/jobs/{own_job}/compare", json={"job": owned["job_id"]}), 404)
     problem(stranger.post(f"/v1/jobs/{own_job}/deliveries/{owned['delivery_id']}/redeliver"), 404)
     problem(stranger.delete(f"/v1/jobs/{own_job}/links/{owned['link_id']}"), 404)
+    problem(stranger.delete(f"/v1/jobs/{own_job}/answers/{owned['answer_id']}"), 404)
     assert service.status(owned["job_id"]) == "waiting"
 
 

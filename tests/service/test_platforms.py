@@ -119,8 +119,9 @@ def test_under_a_path_prefix_no_page_points_outside_it(proxied):
     ]
     targets = set()
     for page in pages:
-        reply = browser.get(proxied.url + page, headers={"Accept": "text/html"}, allow_redirects=False)
-        assert reply.status_code == 200, page
+        reply = browser.get(proxied.url + page, headers={"Accept": "text/html"})
+        assert reply.status_code == 200 and "sign-in" not in reply.url, page
+        targets |= {earlier.headers["Location"] for earlier in reply.history}
         found = re.findall(r'(?:href=|src=|action=|data-\w+=|"url": )"(/[^"]*)"', reply.text)
         assert found, page
         targets |= {urljoin(page, each) for each in found}

@@ -1,4 +1,4 @@
-"""Puts jobs with questions through a service while its parts are killed, and checks that nothing was lost.
+"""Puts jobs with questions through a service while its parts are killed or frozen. Nothing may be lost.
 
 The simulated expert hears of questions only by webhook, and the caller repeats a request only until it is
 accepted. Each graph is compared with that of the same job in a run without faults.
@@ -21,6 +21,7 @@ from tests.support.waiting import eventually
 
 SETTINGS = {"lease_seconds": 2, "webhook_timeout_seconds": 1, "webhook_retry_seconds": 0.1}
 PATIENCE_SECONDS = 600
+FREEZES = "frozen"
 
 
 def embedded_faults(service):
@@ -41,6 +42,7 @@ def embedded_faults(service):
 
     return {
         "worker": lambda: _kill(parts()[1]),
+        f"worker, {FREEZES}": lambda: _freeze(parts()[1], lambda: _another_job_ends(service)),
         "API": lambda: _kill(parts()[0]),
         "the whole service, losing its messages": kill_everything,
     }
@@ -48,8 +50,13 @@ def embedded_faults(service):
 
 def production_faults(service, servers):
     workers = itertools.cycle(service.workers)
+
+    def family(worker):
+        return [psutil.Process(worker.popen.pid), *worker.descendants()]
+
     return {
         "worker": lambda: _restart(next(workers)),
+        f"worker, {FREEZES}": lambda: _freeze(family(next(workers)), lambda: _another_job_ends(service)),
         "API": lambda: _restart(service.api),
         "Redis, losing its data": lambda: _restart(servers.redis),
         "PostgreSQL": lambda: _restart(servers.postgres),
@@ -87,7 +94,8 @@ def fault_run(service, faults, jobs, rounds, seed=0):
         "jobs": jobs,
         "answers": len(run.accepted),
         "webhooks": len({message["id"] for message in run.receiver.messages}),
-        "kills": len(schedule),
+        "kills": sum(FREEZES not in name for name in schedule),
+        "freezes": sum(FREEZES in name for name in schedule),
         "steps run again": sum(len(service.events(job, "step.retried")) for job in ids),
         **run.counts,
     }
@@ -189,6 +197,28 @@ class _Run:
             return None
 
         return eventually(accepted, PATIENCE_SECONDS, pause=0.3)
+
+
+def _freeze(processes, meanwhile):
+    """SIGSTOP, until the rest of the service has gone on without them and their leases are lost."""
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            process.suspend()
+    try:
+        meanwhile()
+    finally:
+        for process in processes:
+            with suppress(psutil.NoSuchProcess):
+                process.resume()
+
+
+def _another_job_ends(service):
+    """It is another tenant's, so it does not wait for the run's backlog. A lease runs out meanwhile."""
+    if not hasattr(service, "bystander"):
+        service.bystander = service.client("bystander")
+    caller = service.bystander
+    assert caller.wait(caller.submit(caller.upload(chains("a"))))["status"] == "succeeded"
+    time.sleep(SETTINGS["lease_seconds"])
 
 
 def _restart(process):
