@@ -10,6 +10,7 @@ OPEN_TO_ALL = {"/healthz", "/readyz", "/metrics", "/v1/callbacks/{token}"}
 SOUND_BODIES = {
     "webhook": {"url": "http://127.0.0.1/", "secret": "whsec_" + "c2VjcmV0" * 4},
     "questions": {"variables": ["a1", "a2"]},
+    "assign": {"rows": [{"a1": "yes"}]},
     "query": {"target": "a1"},
     "compare": {"reference": {"edges": []}},
 }
@@ -24,7 +25,7 @@ def operations(service):
 @pytest.fixture
 def owned(service, chain_dataset, receiver):
     """A real id for each path parameter."""
-    job = service.submit(chain_dataset, questions={}, webhook=receiver.webhook)
+    job = service.submit(chain_dataset, questions={"experts": 2}, webhook=receiver.webhook)
     answered = service.post(service.pending(job)[-1]["callback_url"], json={"answer": "unknown"}).json()
     service.wait(job)
     return {
