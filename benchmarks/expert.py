@@ -4,6 +4,7 @@ import networkx as nx
 import numpy as np
 
 from benchmarks.networks import Arc
+from orienteer.learning import Question
 
 
 def statements(
@@ -35,3 +36,23 @@ def answer(truth: list[Arc], pair: Arc, right: float, random: np.random.Generato
     cause, effect = given or pair
     kind = "direction" if given else "unrelated"
     return {"from": cause, "to": effect, "answer": kind, "probability": right}
+
+
+def reply(truth: list[Arc], question: Question, right: float, random: np.random.Generator) -> dict:
+    """An answer to a question of any kind. Each variable is ticked or placed rightly with chance `right`.
+
+    Otherwise its tick is the opposite of the true one, or its place is drawn at random.
+    """
+    if question.kind == "pair":
+        return answer(truth, question.variables, right, random)
+    graph = nx.DiGraph(truth)
+    graph.add_nodes_from(question.variables)
+    depths = {name: depth for depth, names in enumerate(nx.topological_generations(graph)) for name in names}
+    slips = dict(zip(question.variables, random.random(len(question.variables)) >= right, strict=True))
+    said = {"kind": question.kind, "variables": list(question.variables), "probability": right}
+    if question.kind == "fixed":
+        return said | {"fixed": [name for name, slip in slips.items() if (depths[name] == 0) != slip]}
+    deepest = max(depths[name] for name in slips)
+    places = {name: random.uniform(-1, deepest + 1) if slip else depths[name] for name, slip in slips.items()}
+    groups = [[name for name in places if places[name] == place] for place in sorted(set(places.values()))]
+    return said | {"groups": groups}

@@ -113,3 +113,35 @@ def test_the_analyst_asks_about_a_chosen_link(service, chain_dataset, expert, qu
     assert service.wait(question["job"])["status"] == "waiting"
     checked(expert.post(question["callback_url"], json=true_answer(question)))
     assert ("c2", "c3") in arcs(service.result(question["job"]))
+
+
+def test_a_job_asks_only_about_pairs_unless_told_otherwise(service, chain_dataset):
+    assert first_question(service, chain_dataset)["kind"] == "pair"
+    assert first_question(service, chain_dataset, kinds=["pair", "fixed", "order"])["kind"] != "pair"
+
+
+@pytest.mark.parametrize(
+    ("kind", "body", "cause"),
+    [
+        ("fixed", {"fixed": ["weather"]}, "weather"),
+        ("fixed", {"from": "a1", "to": "a2"}, "fixed"),
+        ("fixed", {"fixed": "a1"}, "fixed"),
+        ("order", {"groups": [["a1"], ["a1"]]}, "a1"),
+        ("order", {"answer": "unrelated"}, "groups"),
+        ("pair", {"fixed": ["a1"]}, "link between"),
+        ("pair", {"answer": "unknown", "kind": "order", "variables": ["a1", "a2", "a3"]}, "link between"),
+    ],
+)
+def test_an_answer_must_fit_its_kind_of_question(service, chain_dataset, expert, kind, body, cause):
+    question = first_question(service, chain_dataset, kinds=[kind])
+    assert cause in problem(expert.post(question["callback_url"], json=body), 422)
+    assert service.pending(question["job"]) == [question]
+
+
+def test_two_certain_answers_that_clash_are_a_disagreement(service, chain_dataset, expert):
+    question = first_question(service, chain_dataset, experts=2, max=1)
+    for name, answer in {"Day": true_answer(question), "Night": backwards(true_answer(question))}.items():
+        checked(expert.post(question["callback_url"], json=answer | {"expert": name}))
+    assert service.wait(question["job"])["status"] == "succeeded"
+    assert service.questions(question["job"])[0]["disagreement"] is True
+    assert arcs(service.result(question["job"])) == set()

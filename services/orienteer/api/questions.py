@@ -23,6 +23,7 @@ class AnswerRequestSchema(ReplySchema):
 
 class ChosenPairSchema(Schema):
     variables = fields.List(fields.String(), required=True, validate=Length(equal=2))
+    lag = fields.Integer(load_default=0, strict=True, **about("How many steps the first comes earlier."))
 
 
 class WithdrawalQuery(Schema):
@@ -50,7 +51,7 @@ def ask_about(pair: Json, job_id: str) -> tuple[Json, int]:
 
     If the job has ended, a revision of it asks. The question's `job` says which.
     """
-    return questions.ask_about(g.tenant, job_id, pair["variables"]), 201
+    return questions.ask_about(g.tenant, job_id, **pair), 201
 
 
 @blueprint.delete("/jobs/<job_id>/answers/<answer_id>")

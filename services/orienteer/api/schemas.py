@@ -33,6 +33,7 @@ class PageQuery(Schema):
 class JobsQuery(PageQuery):
     status = fields.String(validate=OneOf(STATUSES))
     dataset = _id()
+    parent = _id(**about("Only the revisions of this job."))
 
 
 class WaitQuery(Schema):
@@ -109,6 +110,7 @@ class DatasetSchema(Reply):
     created_at = _time()
     sha256 = fields.String(**about("Of the file as it was uploaded."))
     derived_from = fields.String(allow_none=True)
+    reading = fields.Dict(**about("The options that the file was read with."))
     rows = fields.Integer(required=True)
     columns = fields.List(fields.Nested(DatasetColumnSchema), required=True)
     warnings = fields.List(fields.String(), required=True)
@@ -159,6 +161,7 @@ class QuestionSchema(Reply):
         required=True, validate=OneOf(("pending", "answered", "expired", "closed", "withdrawn"))
     )
     kind = fields.String(validate=OneOf(KINDS))
+    lag = fields.Integer(**about("The time steps by which the first of a pair comes before the second."))
     variables = fields.List(fields.String(), required=True)
     text = fields.String(required=True)
     reason = fields.String()

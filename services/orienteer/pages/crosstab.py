@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 from itertools import takewhile
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from orienteer.json_types import Json
 from orienteer.store.storage import stored_file, table_file
-from orienteer.tables import MISSING, Column, Table, binned, load_table, prepare
+from orienteer.tables import MISSING, Column, Recipe, Table, binned, load_table
 
 FEWEST_ROWS = 5
 """A value or a pair of values that fewer rows hold is not shown: it could single out a row."""
@@ -48,14 +48,12 @@ class Crosstab:
         )
 
 
-def stored_crosstab(request: dict[str, Any], names: list[str]) -> Crosstab | None:
-    """For two variables of a job, read as the job's `request` reads them."""
-    with stored_file(table_file(request["dataset"])) as file:
-        table = load_table(file, names)
-    kinds, bins = (
-        {n: how for n, how in (request[key] or {}).items() if n in names} for key in ("kinds", "bins")
-    )
-    return crosstab(prepare(table, names, kinds, bins, keep=names), *names)
+def stored_crosstab(dataset_id: str, stored_recipe: Json, names: list[str]) -> Crosstab | None:
+    """For two variables of a job, made as that job made them."""
+    recipe = Recipe.from_dict(stored_recipe)
+    with stored_file(table_file(dataset_id)) as file:
+        table = load_table(file, recipe.sources(names))
+    return crosstab(recipe.apply(table, names), *names)
 
 
 def crosstab(table: Table, first: str, second: str) -> Crosstab | None:

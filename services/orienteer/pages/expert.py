@@ -108,12 +108,11 @@ def _page(template: str, sitting: Sitting, shown: Json | None, problem: str | No
     refused = bool(problem) and "withdraw" not in request.form
     asking = shown and sitting.takes_answer(shown) and (not own or refused or "change" in request.args)
     result = None
-    if sitting.show_graph or sitting.answered:
-        with suppress(Conflict):  # there is no graph yet
-            result = jobs.result(sitting.tenant, sitting.job["id"])
+    with suppress(Conflict):  # there is no graph yet
+        result = jobs.result(sitting.tenant, sitting.job["id"])
     if shown and asking:
         typed = request.form if refused else answer_form.filled_with(own, shown) if own else MultiDict()
-        context |= {"typed": typed, "plot": _plot(sitting, shown), "sureness": answer_form.SURENESS}
+        context |= {"typed": typed, "plot": _plot(sitting, shown, result), "sureness": answer_form.SURENESS}
     if result and sitting.may_see_graph(shown):
         context["graph"] = _graph(result, shown if asking else None, context.get("last"))
     return render_template(
@@ -136,9 +135,9 @@ def _graph(result: Json, asked: Json | None, last: Json | None) -> str:
     return picture(result, focus, [asked] if asked else [], last["answers"][-1]["settled"] if last else None)
 
 
-def _plot(sitting: Sitting, asked: Json) -> Crosstab | None:
-    if asked["kind"] != "pair":
-        return None
-    with suppress(Busy, Unavailable, InputError):  # the question can be answered without its plot
-        return offload(stored_crosstab, jobs.request(sitting.tenant, asked["job"]), asked["variables"])
+def _plot(sitting: Sitting, asked: Json, result: Json | None) -> Crosstab | None:
+    # A table of values at one time would mislead about a delay. The first release stored no recipe.
+    if asked["kind"] == "pair" and not asked["lag"] and result and result.get("recipe"):
+        with suppress(Busy, Unavailable, InputError):  # the question can be answered without its plot
+            return offload(stored_crosstab, sitting.job["dataset"], result["recipe"], asked["variables"])
     return None

@@ -11,7 +11,8 @@ blueprint = Blueprint("panel", __name__, url_prefix="/app/jobs/<job_id>")
 
 @blueprint.post("/questions")
 def ask(job_id: str) -> ResponseReturnValue:
-    return _show(questions.ask_about(g.tenant, job_id, [request.form["from"], request.form["to"]]))
+    pair, lag = [request.form["from"], request.form["to"]], request.form.get("lag", 0, type=int)
+    return _show(questions.ask_about(g.tenant, job_id, pair, lag))
 
 
 @blueprint.post("/answers/<answer_id>/drop")

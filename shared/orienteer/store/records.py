@@ -157,10 +157,6 @@ class Question(PartOfJob):
         passive_deletes=True,
     )
 
-    @property
-    def answer(self) -> Json | None:
-        return self.answers[0].content if self.answers else None
-
 
 class Answer(PartOfJob):
     __tablename__ = "answers"

@@ -66,6 +66,7 @@ def question_view(job: Job, question: Question, shown: Sequence[Answer] | None =
         "number": question.number,
         "status": question.status,
         "kind": "pair",
+        "lag": 0,
         **question.content,
         "callback_url": _url(job, f"/v1/callbacks/{question.token}"),
         "created_at": moment(question.created_at),

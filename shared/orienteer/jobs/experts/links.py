@@ -4,7 +4,7 @@ from marshmallow import Schema, fields
 from sqlalchemy import select
 
 from orienteer.jobs import lifecycle
-from orienteer.jobs.submission import line_of_text
+from orienteer.jobs.text_fields import line_of_text
 from orienteer.json_types import Json
 from orienteer.runtime.errors import NotFound
 from orienteer.store.database import reading, writing

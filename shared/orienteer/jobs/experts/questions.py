@@ -11,7 +11,7 @@ from orienteer.errors import InputError
 from orienteer.jobs import lifecycle
 from orienteer.jobs.experts import amending, replies
 from orienteer.json_types import Json
-from orienteer.learning.questions import pair_question
+from orienteer.learning.questions import worded
 from orienteer.runtime.errors import Conflict
 from orienteer.store.database import reading, writing
 from orienteer.store.lookup import find
@@ -33,7 +33,7 @@ def analysts_view(job: Job, question: Question) -> Json:
     return question_view(job, question) | {"disagreement": disagreement}
 
 
-def ask_about(tenant: str, job_id: str, variables: Sequence[str]) -> Json:
+def ask_about(tenant: str, job_id: str, variables: Sequence[str], lag: int = 0) -> Json:
     """Open a question on a pair that the analyst chose. If the job has ended, a revision asks it."""
     with writing() as db:
         line = amending.line_of(db, find(db, Job, tenant, job_id, lock=True), lock=True)
@@ -45,18 +45,24 @@ def ask_about(tenant: str, job_id: str, variables: Sequence[str]) -> Json:
             require_known(name, job.result["variables"], "variables")
         if first == second:
             raise InputError(f"{first!r} cannot be linked to itself.", "variables")
+        longest = max((edge.get("lag", 0) for edge in job.result["edges"]), default=0)
+        if not 0 <= lag <= longest:
+            raise InputError(f"The graph has no lag of {lag}.", "lag")
+        chosen = worded("pair", variables, "The analyst would like your view of this link.", lag)
         earlier = asked(db, job)
         for question in earlier:
-            open_one = as_asked(question) if question.status == "pending" else None
-            if open_one and open_one.kind == "pair" and set(open_one.variables) == {first, second}:
+            if question.status == "pending" and _topic(as_asked(question)) == _topic(chosen):
                 return analysts_view(job, question)
         if job.finishing and job.status not in ENDED:
             raise Conflict("The job is finishing. Ask again once it has.")
         if len(earlier) >= MOST_QUESTIONS:
             raise Conflict(f"This job has {MOST_QUESTIONS:,} questions, which is the limit.")
         job = amending.changeable(db, line)
-        chosen = pair_question(first, second, "The analyst would like your view of this link.")
         return analysts_view(job, ask(db, job, len(earlier) + 1, vars(chosen) | {"chosen": True}))
+
+
+def _topic(question: learning.Question) -> tuple[object, ...]:
+    return question.kind, question.lag, *(question.variables if question.lag else sorted(question.variables))
 
 
 def expire_overdue() -> None:
@@ -101,9 +107,9 @@ def as_evidence(questions: Sequence[Question], without: Collection[Answer] = ())
 
 
 def as_asked(question: Question) -> learning.Question:
-    content = question.content
-    kind = content.get("kind", "pair")  # the first release asked about nothing else
-    return learning.Question(tuple(content["variables"]), content["text"], content["reason"], kind)
+    content: Json = {"kind": "pair", "lag": 0} | question.content  # the first release asked nothing else
+    variables = tuple(content["variables"])
+    return learning.Question(variables, content["text"], content["reason"], content["kind"], content["lag"])
 
 
 def room(job: Job, questions: Sequence[Question]) -> int:

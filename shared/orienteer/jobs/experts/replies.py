@@ -19,6 +19,10 @@ def read(body: object, question: Json) -> Json:
     if not isinstance(body, dict):
         raise InputError("An answer must be a JSON object.")
     kind, variables = question.get("kind", "pair"), question["variables"]
+    lag = question.get("lag", 0)
+    if body.get("lag", lag) != lag:
+        raise InputError(f"This question is about a lag of {lag}.", "lag")
+    body = {part: value for part, value in body.items() if part != "lag"} | ({"lag": lag} if lag else {})
     reply = _about_pair(body, variables) if kind == "pair" else _about_many(body, kind, variables)
     name = (reply["expert"] or "").strip()
     if any(character < " " for character in name):
@@ -80,11 +84,11 @@ def _says(reply: Json, cause: str, effect: str) -> bool:
 
 def _about_pair(body: Json, variables: list[str]) -> Json:
     first, second = variables
-    for part in ("fixed", "groups"):
-        if part in body:
+    for part in ("fixed", "groups", "kind"):
+        if body.get(part, "pair") != "pair":
             raise InputError(f"This question is about the link between {first!r} and {second!r}.", part)
     pair = {"from": first, "to": second}
-    undirected = body.get("answer", "direction") != "direction"
+    undirected = body.get("answer") in ("unrelated", "hidden_cause", "unknown")
     reply: Json = ReplySchema().load(pair | body if undirected else body)
     if {reply["from"], reply["to"]} != set(variables):
         stray = "to" if reply["from"] in variables else "from"

@@ -1,5 +1,5 @@
 """What to ask an expert next."""
 
-from orienteer.learning.questions.asking import KINDS, NOTHING, Asking, Kind, Question, pair_question
+from orienteer.learning.questions.asking import KINDS, NOTHING, Asking, Kind, Question, worded
 
-__all__ = ["KINDS", "NOTHING", "Asking", "Kind", "Question", "pair_question"]
+__all__ = ["KINDS", "NOTHING", "Asking", "Kind", "Question", "worded"]

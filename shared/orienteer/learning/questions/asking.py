@@ -1,5 +1,6 @@
 """A question, and what a caller wants asked."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, get_args
 
@@ -13,6 +14,8 @@ class Question:
     text: str
     reason: str
     kind: Kind = "pair"
+    lag: int = 0
+    """For a pair: the time steps by which the first variable comes before the second."""
 
 
 @dataclass(frozen=True)
@@ -29,5 +32,15 @@ class Asking:
 NOTHING = Asking()
 
 
-def pair_question(a: str, b: str, reason: str) -> Question:
-    return Question((a, b), f"Does {a} directly cause {b}, does {b} directly cause {a}, or neither?", reason)
+def worded(kind: Kind, variables: Sequence[str], reason: str, lag: int = 0) -> Question:
+    if kind == "fixed":
+        text = f"Which of these can nothing else in the table affect: {', '.join(variables)}?"
+    elif kind == "order":
+        text = f"In which order do these come about: {', '.join(variables)}?"
+    elif lag:
+        a, b = variables
+        text = f"Does {a} directly affect {b} {lag} time step{'s' * (lag > 1)} later?"
+    else:
+        a, b = variables
+        text = f"Does {a} directly cause {b}, does {b} directly cause {a}, or neither?"
+    return Question(tuple(variables), text, reason, kind, lag)

@@ -1,44 +1,114 @@
-"""Chooses the next questions."""
+"""Chooses each next question, of any kind, by the errors that its answer is expected to remove."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import islice
 
-from orienteer.graphs.marks import LINE
-from orienteer.learning.finding import Finding, Pair
+import numpy as np
+
+from orienteer.graphs.marks import Mask
+from orienteer.learning.finding import Finding
 from orienteer.learning.knowledge import Knowledge
+from orienteer.learning.naming import Naming
 from orienteer.learning.paper.interaction import by_maximin
-from orienteer.learning.questions.asking import Asking, Question
-from orienteer.learning.questions.pairs import by_expected_gain
+from orienteer.learning.questions import fixed, orders, pairs
+from orienteer.learning.questions.asking import Asking, Question, worded
+from orienteer.learning.questions.doubt import Doubt
+from orienteer.learning.questions.proposal import Proposal
 from orienteer.learning.study import Study
+
+WORTH_ASKING = 0.25
+"""In expected errors. A wrong, missing or extra arc is 2, so this is one chance in eight."""
+EFFORT = {"pair": 1.0, "fixed": 1.0, "order": 1.25}
+"""A bigger question must promise this many times as much as a pair."""
 
 
 def next_questions(study: Study, finding: Finding, answered: Knowledge, asking: Asking) -> list[Question]:
-    """Up to `asking.count` questions that depend neither on each other nor on the open ones."""
+    """Up to `asking.count` questions that depend neither on each other nor on the open ones.
+
+    Two questions are independent if no variable, nor any path of undirected edges, joins them.
+    """
     if asking.count <= 0:
         return []
-    if study.options.method == "paper" or finding.chances is None:
-        ranked = by_maximin(finding.graph)
-    else:
-        ranked = by_expected_gain(finding.graph.marks, finding.chances)
-    taken = [study.names.index(name) for question in asking.open for name in question.variables]
-    return [
-        Question((a, b), f"Does {a} directly cause {b}, does {b} directly cause {a}, or neither?", reason)
-        for pair, reason in _independent(ranked, finding, answered, taken, asking.count)
-        for a, b in [(study.names[pair[0]], study.names[pair[1]])]
+    naming, everywhere, left = answered.naming, Doubt.of(finding), _Unasked(answered)
+    views = [everywhere]
+    if asking.outcome is not None and naming.lags(asking.outcome):
+        views.insert(0, everywhere.bearing_on(naming.lags(asking.outcome).values()))
+    taken = [at for each in asking.open for name in each.variables for at in naming.lags(name).values()]
+    free = ~np.isin(everywhere.parts, everywhere.parts[taken])
+    chosen: list[Question] = []
+    for doubt in views:
+        ranked = list(_by_maximin(finding, doubt) if study.options.method == "paper" else _by_gain(doubt))
+        while len(chosen) < asking.count:
+            proposals = _proposals(doubt, ranked, left, free, asking)
+            best = max(proposals, key=lambda each: each.gain / EFFORT[each.kind], default=None)
+            if best is None:
+                break
+            chosen.append(_question(best, naming, None if doubt is everywhere else asking.outcome))
+            free &= ~np.isin(doubt.parts, doubt.parts[list(best.variables)])
+    return chosen
+
+
+class _Unasked:
+    """What each kind of question may still be about. Nothing is asked twice, even if nobody knew."""
+
+    def __init__(self, answered: Knowledge) -> None:
+        naming, size = answered.naming, len(answered.names)
+        present = np.isin(np.arange(size), naming.present)
+        self.fixed = present.copy()
+        self.order = np.outer(present, present) & answered.permitted & answered.permitted.T
+        self.pair = np.outer(present, present)
+        for past, (name, _) in naming.past.items():  # nobody need be asked about a variable's own past
+            self.pair[past] = self.pair[:, past] = present & (np.arange(size) != naming.number(name))
+
+        def numbers(names: Sequence[str]) -> list[int]:
+            return [at for name in names if (at := naming.number(name)) is not None]
+
+        for stated in answered.stated:
+            if stated.said == "fixed":
+                self.fixed[numbers(stated.variables)] = False
+        for answer in answered.answers:
+            offered = numbers(answer.variables)
+            if answer.kind == "fixed":
+                self.fixed[slice(None) if answer.answer == "unknown" else offered] = False
+            elif answer.kind == "order":
+                self.order[np.ix_(offered, offered)] = False
+            else:
+                for first, second in (answer.variables, answer.variables[::-1]):
+                    a, b = naming.number(first, answer.lag), naming.number(second)
+                    if a is not None and b is not None:
+                        self.pair[a, b] = self.pair[b, a] = self.order[a, b] = self.order[b, a] = False
+
+
+def _proposals(
+    doubt: Doubt, ranked: Sequence[Proposal], left: _Unasked, free: Mask, asking: Asking
+) -> Iterator[Proposal]:
+    """The best question of each kind that is worth asking."""
+    both_free = np.outer(free, free)
+    if "pair" in asking.kinds:
+        eligible = left.pair & both_free
+        yield from islice((each for each in ranked if eligible[each.variables]), 1)
+    bigger = [
+        fixed.propose(doubt, left.fixed & free) if "fixed" in asking.kinds else None,
+        orders.propose(doubt, left.order & both_free) if "order" in asking.kinds else None,
     ]
+    yield from (each for each in bigger if each and each.gain >= WORTH_ASKING * EFFORT[each.kind])
 
 
-def _independent(
-    ranked: Iterator[tuple[Pair, str]], finding: Finding, answered: Knowledge, taken: list[int], most: int
-) -> Iterator[tuple[Pair, str]]:
-    """Two questions are independent if no variable, nor any path of undirected edges, joins them."""
-    from networkx import connected_components, from_numpy_array  # slow to import
+def _by_gain(doubt: Doubt) -> Iterator[Proposal]:
+    return pairs.best_first(doubt, WORTH_ASKING)
 
-    parts = connected_components(from_numpy_array(finding.graph.marks == LINE))
-    part_of = {variable: at for at, part in enumerate(parts) for variable in part}
-    busy = {part_of[variable] for variable in taken}
-    for pair, reason in ranked:
-        if pair not in answered.asked and not busy & (touched := {part_of[variable] for variable in pair}):
-            yield pair, reason
-            busy, most = busy | touched, most - 1
-            if not most:
-                return
+
+def _by_maximin(finding: Finding, doubt: Doubt) -> Iterator[Proposal]:
+    """The paper ranks pairs by the edges that even the less helpful answer would settle."""
+    gains = pairs.gains(doubt)
+    for pair, reason in by_maximin(finding.graph):
+        if doubt.weights[pair]:
+            yield Proposal("pair", pair, float(gains[pair]), reason)
+
+
+def _question(proposal: Proposal, naming: Naming, outcome: str | None) -> Question:
+    earliest_first = sorted(map(naming.variable, proposal.variables), key=lambda variable: -variable[1])
+    names, reason = [name for name, _ in earliest_first], proposal.reason
+    if outcome is not None:  # a question reveals no variable but its own
+        reason += f" This bears on {outcome if outcome in names else 'the outcome that is being studied'}."
+    return worded(proposal.kind, names, reason, lag=earliest_first[0][1])

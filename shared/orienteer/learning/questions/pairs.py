@@ -1,36 +1,39 @@
-"""Which pair to ask about: the one whose answer is expected to remove most errors."""
+"""Questions about one pair: whether they are linked, and which way."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
-from orienteer.graphs.equivalence import settles
-from orienteer.graphs.marks import DEFINITIVE, LINE, NONE, Marks, pairs
+from orienteer.graphs.marks import DEFINITIVE, LINE, NONE, pairs
 from orienteer.learning.finding import Pair
 from orienteer.learning.paper.interaction import undirected_reason
+from orienteer.learning.questions.doubt import Doubt
+from orienteer.learning.questions.proposal import Proposal
 from orienteer.statistics.features import Floats
 
-WORTH_ASKING = 0.25
-"""In expected errors. A wrong, missing or extra arc is 2, so this is one chance in eight."""
+
+def gains(doubt: Doubt) -> Floats:
+    """For each pair, lower number first: its expected errors, and those of the edges that would follow."""
+    gain = (doubt.of_link + doubt.of_arc + doubt.of_arc.T) * doubt.weights
+    for (a, b), followed in doubt.followers.items():
+        gain[min(a, b), max(a, b)] += doubt.chances[a, b] * doubt.directions(followed)
+    return np.triu(gain, 1)
 
 
-def by_expected_gain(marks: Marks, chances: Floats) -> Iterator[tuple[Pair, str]]:
-    """The pairs worth asking about, best first, each with the reason to ask."""
-    link = chances + chances.T
-    errors = np.where(marks == DEFINITIVE, 2 - 2 * chances, np.where(marks == LINE, 2 - link, 2 * link))
-    errors[(marks.T == DEFINITIVE) | np.tril(marks != DEFINITIVE)] = 0
-    settled = settles(marks)
-    for edge, counts in settled.items():
-        errors[edge] += link[edge] * sum(counts) / 2
-    for a, b in sorted(pairs(errors >= WORTH_ASKING), key=lambda pair: -round(float(errors[pair]), 6)):
-        if marks[a, b] == NONE:
-            reason = (
-                f"The graph has no link here, but there is a {link[a, b]:.0%} chance that one is missing."
-            )
-        elif marks[a, b] == LINE and link[a, b] > 0.75:
-            reason = undirected_reason(*settled[a, b])
-        elif 1 - link[a, b] > chances[b, a] or marks[a, b] == LINE:
-            reason = f"The evidence for this link is weak: there is a {1 - link[a, b]:.0%} chance of none."
-        else:
-            reason = f"The direction is in doubt, with a {chances[b, a]:.0%} chance that it is backwards."
-        yield (min(a, b), max(a, b)), reason
+def best_first(doubt: Doubt, least: float) -> Iterator[Proposal]:
+    gain = gains(doubt)
+    for pair in sorted(pairs(gain >= least), key=lambda pair: -round(float(gain[pair]), 6)):
+        yield Proposal("pair", pair, float(gain[pair]), _reason(doubt, pair))
+
+
+def _reason(doubt: Doubt, pair: Pair) -> str:
+    a, b = pair[::-1] if doubt.marks[pair[::-1]] == DEFINITIVE else pair
+    mark, backwards = doubt.marks[a, b], doubt.chances[b, a]
+    link = min(doubt.chances[a, b] + backwards, 1)
+    if mark == NONE:
+        return f"The graph has no link here, but there is a {link:.0%} chance that one is missing."
+    if mark == LINE and link > 0.75:
+        return undirected_reason(*sorted(len(doubt.followers[arc]) for arc in ((a, b), (b, a))))
+    if mark == LINE or 1 - link > backwards:
+        return f"The evidence for this link is weak: there is a {1 - link:.0%} chance of none."
+    return f"The direction is in doubt, with a {backwards:.0%} chance that it is backwards."

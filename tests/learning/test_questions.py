@@ -1,0 +1,93 @@
+"""Which question is asked next."""
+
+import numpy as np
+import pytest
+
+from benchmarks.expert import reply
+from orienteer.cli import bakery
+from orienteer.graphs.distance import arcs_of, structural_errors
+from orienteer.graphs.equivalence import settles
+from orienteer.learning import Asking, Study, conclude, run_phases
+from orienteer.learning.finding import Finding
+from orienteer.learning.questions import KINDS
+from orienteer.learning.questions.doubt import Doubt
+from orienteer.learning.settling import SettledGraph
+from orienteer.tables import from_frame
+from tests.support.samples import chains, true_arcs
+
+
+def interviewer(frame, knowledge=None, **options):
+    study = Study(from_frame(frame), knowledge, options)
+    draft = run_phases(study)
+    return lambda answers=(), **asking: conclude(study, draft, answers, Asking(**{"count": 1} | asking))
+
+
+def unknown(question):
+    if question.kind == "pair":
+        return dict(zip(("from", "to"), question.variables, strict=True)) | {"answer": "unknown"}
+    return {"kind": question.kind, "variables": list(question.variables), "answer": "unknown"}
+
+
+@pytest.mark.parametrize("method", ["search", "paper"])
+def test_one_answer_about_what_is_fixed_directs_every_chain(method):
+    ask, truth = interviewer(chains("abcde"), method=method), sorted(true_arcs("abcde"))
+    [question] = ask(kinds=KINDS).questions
+    assert question.kind == "fixed"
+    answer = reply(truth, question, 1, np.random.default_rng(0)) | {"probability": 0.95}
+    assert structural_errors(arcs_of(ask([answer]).result.edges), truth) == 0
+
+
+def test_a_question_keeps_to_its_size():
+    ask = interviewer(chains("abcdefghijkl", rows=500))
+    sizes = {kind: len(ask(kinds=(kind,)).questions[0].variables) for kind in KINDS}
+    assert sizes == {"pair": 2, "fixed": 30, "order": 8}
+
+
+def test_nothing_is_asked_twice_of_an_expert_who_knows_nothing():
+    ask, answers, asked = interviewer(chains("ab")), [], []
+    while questions := ask(answers, kinds=KINDS).questions:
+        asked.append((questions[0].kind, frozenset(questions[0].variables)))
+        answers.append(unknown(questions[0]))
+        assert len(set(asked)) == len(asked)
+    assert {kind for kind, _ in asked} == set(KINDS)
+
+
+def test_what_is_known_to_be_fixed_is_not_offered():
+    [question] = interviewer(chains(), {"fixed": ["a1"]})(kinds=("fixed",)).questions
+    assert "a1" not in question.variables
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_what_bears_on_the_outcome_comes_first(kind):
+    ask = interviewer(chains())
+    for chain in "abc":
+        [question] = ask(kinds=(kind,), outcome=f"{chain}3").questions
+        assert {name[0] for name in question.variables} == {chain}
+        assert f"{chain}3" in question.variables or f"{chain}3" not in question.reason
+
+
+def test_the_rest_follows_once_the_outcome_is_settled():
+    ask = interviewer(chains("ab"), {"statements": [{"from": a, "to": b} for a, b in true_arcs("b")]})
+    assert ask(outcome="b3").questions[0].variables[0][0] == "a"
+
+
+def test_open_questions_share_no_variable():
+    ask = interviewer(bakery.batches())
+    [first] = ask(kinds=("order",)).questions
+    names = [
+        name
+        for each in (first, *ask(count=9, kinds=KINDS, open=(first,)).questions)
+        for name in each.variables
+    ]
+    assert len(names) == len(set(names))
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_what_follows_within_a_part_is_what_follows_in_the_whole_graph(seed):
+    dag = np.triu(np.random.default_rng(seed).random((14, 14)) < 0.17, 1)
+    graph = SettledGraph(dag, np.ones_like(dag))
+    followers = Doubt.of(Finding(graph, dag, np.zeros(dag.shape))).followers
+    counts = {
+        (a, b): tuple(sorted(map(len, (followers[a, b], followers[b, a])))) for a, b in followers if a < b
+    }
+    assert counts == settles(graph.marks)
