@@ -94,3 +94,8 @@ def test_a_column_that_changed_its_kind_or_went_is_reported():
     assert [(item["from"], item["verdict"]) for item in report["items"]] == [("rain", "untested")]
     with pytest.raises(InputError, match="no variable in common"):
         changes(graph(), {"variables": ["z"], "edges": []}, week(0))
+
+
+def test_a_wrong_arrow_does_not_spread_the_blame():
+    backwards = graph("rain>traffic", "late>traffic")
+    assert real(changes(backwards, backwards, week(0), week(1, traffic=0.2))) == {"late>traffic"}

@@ -6,31 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from orienteer.cli import bakery
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
-
-
-def follow(page, name):
-    page.get_by_role("link", name=name).first.click()
-
-
-def upload(page, name, content):
-    page.get_by_label("Upload a table").set_input_files(
-        {"name": name, "mimeType": "text/csv", "buffer": content}
-    )
-    press(page, "Upload")
-
-
-def download(page, name):
-    with page.expect_download() as saved:
-        follow(page, name)
-    return saved.value.path()
-
-
-def edge(page, cause, effect):
-    return page.locator(f'.network .edge[data-from="{cause}"][data-to="{effect}"]')
+from tests.pages.actions import download, edge, follow, press, upload
 
 
 @pytest.mark.parametrize("script", [True, False], ids=["script", "no script"])
@@ -43,11 +19,13 @@ def test_from_upload_to_download(analyst, service, script):
     follow(page, "Continue")
     page.get_by_label("Cause 1").select_option("dough_temperature")
     page.get_by_label("Effect 1").select_option("mixing_time")
-    page.get_by_label("Sure of direction 1").fill("70")
+    page.get_by_label("How sure 1").fill("70")
     page.get_by_label("Who says 1").fill("the miller")
     press(page, "More rows")
     page.get_by_label("Cause 4").select_option("humidity")
-    page.get_by_label("Relation 4").select_option("never affects")
+    page.get_by_label("Relation 4").select_option("is not a direct cause of")
+    page.get_by_label("How sure 4").fill("55")
+    page.get_by_label("Who says 4").fill("the baker")
     page.get_by_label("Effect 4").select_option("season")
     page.get_by_label("Order of flour_supplier").fill("1")
     page.get_by_label("Order of flour_protein").fill("2")
@@ -58,6 +36,7 @@ def test_from_upload_to_download(analyst, service, script):
         "buffer": b"from,to,probability\ncrust,rejected,80%",
     }
     page.get_by_label("Or add a file").set_input_files(knowledge)
+    page.get_by_text("More options").click()
     page.get_by_label("Seed").fill("7")
     page.get_by_label("Seed").press("Enter")
 
@@ -67,7 +46,11 @@ def test_from_upload_to_download(analyst, service, script):
         ("dough_temperature", 0.7, "the miller"),
         ("crust", 0.8, None),
     ]
-    assert known["forbidden"] == [{"from": "humidity", "to": "season"}]
+    [ban] = known["forbidden"]
+    assert (
+        ban.items()
+        >= {"from": "humidity", "to": "season", "probability": 0.55, "expert": "the baker"}.items()
+    )
     assert known["tiers"] == [["flour_supplier"], ["flour_protein"]]
 
     edge(page, "mixing_time", "dough_temperature").press("Enter")
@@ -118,11 +101,11 @@ def test_a_revised_job_starts_from_the_earlier_knowledge_and_answers(analyst, cl
     job.wait().finish()
     job.wait()
     page = analyst(f"/app/jobs/{job.id}")
-    follow(page, "Revise and learn again")
+    follow(page, "Revise")
     press(page, "Learn the network")
     expect(page.locator(".network")).to_be_visible()
     revised = client.job(page.url.rpartition("/")[2])
-    assert revised.id != job.id
+    assert revised.state["parent"] == job.id
     assert revised.knowledge() == job.knowledge()
 
 
@@ -187,8 +170,8 @@ def test_a_clustering_is_shown_beside_its_guess(analyst, client):
     expect(page.get_by_role("heading", name="2 clusters, with 3 rows moved")).to_be_visible()
     assert sorted(page.locator(".heat tbody td").all_text_contents()) == ["0", "3", "57", "60"]
     assert len(pd.read_csv(download(page, "Download the labels"))) == 120
-    press(page, "Add them to the table")
-    expect(page.get_by_role("row", name="cluster")).to_contain_text("categorical")
+    press(page, "Make the copy")
+    expect(page.get_by_role("row", name="cluster")).to_contain_text("small")
 
 
 def test_mistakes_are_explained_and_lose_nothing(analyst, client, dataset):

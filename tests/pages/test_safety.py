@@ -107,7 +107,7 @@ def test_no_form_works_without_the_sessions_token(service, job, token):
 
 def test_every_page_needs_a_session_and_shows_only_its_own_tenant(service, job):
     stranger, neighbour = Caller(service.url, None), signed_in(service, service.client("neighbour").key)
-    form = {"form_token": form_token(neighbour, "/app/"), "expert": ""}
+    form = {"form_token": form_token(neighbour, "/app/"), "expert": "", "from": "a", "to": "b"}
     for method in ("GET", "POST"):
         for rule in analyst_routes(method):
             assert stranger.request(method, filled(rule, job)).url == f"{service.url}/app/sign-in", rule

@@ -63,7 +63,7 @@ CYCLE = [{"from": cause, "to": effect} for cause, effect in (("a1", "a2"), ("a2"
         ({"method": "guess"}, "method"),
         ({"kind": ["structure"]}, "kind"),
         ({"questons": {}}, "questons"),
-        ({"webhook": {"url": "ftp://127.0.0.1/", "secret": "whsec_c2VjcmV0"}}, "http or https"),
+        ({"webhook": {"url": "ftp://127.0.0.1/", "secret": "whsec_" + "c2VjcmV0" * 4}}, "http or https"),
         ({"webhook": {"url": "http://127.0.0.1/", "secret": "whsec_"}}, "webhook.secret"),
     ],
 )

@@ -1,15 +1,19 @@
 """Routes for tables."""
 
+import json
 from typing import Any
 
 from flask import g, request
 from flask_smorest import Blueprint
+from marshmallow import fields
 
 from orienteer.api.openapi import IDEMPOTENCY_KEY, replies
 from orienteer.api.schemas import CascadeQuery, DatasetSchema, PageQuery, UploadQuery, list_of
 from orienteer.errors import InputError
 from orienteer.json_types import Json
 from orienteer.store import datasets
+from orienteer.tables.reading.settings import ReadingSchema
+from orienteer.validation import about
 from orienteer.web import limits
 
 blueprint = Blueprint("datasets", __name__, url_prefix="/v1/datasets", description="Tables to learn from.")
@@ -23,15 +27,23 @@ _UPLOAD = {
 }
 
 
+class ReadingQuery(UploadQuery):
+    reading = fields.String(**about('How to read it, as JSON like `{"header_row": 3}`. See `/readings`.'))
+
+
 @blueprint.post("")
 @blueprint.doc(requestBody={"required": True, "content": _UPLOAD}, parameters=[IDEMPOTENCY_KEY])
-@blueprint.arguments(UploadQuery, location="query", as_kwargs=True)
+@blueprint.arguments(ReadingQuery, location="query", as_kwargs=True)
 @replies(201, DatasetSchema)
-def upload(name: str | None = None) -> tuple[Json, int, dict[str, str]]:
+def upload(name: str | None = None, reading: str = "{}") -> tuple[Json, int, dict[str, str]]:
     """Upload a table
 
-    CSV, TSV, Excel, Parquet or JSON Lines, as the body itself or as the form field `file`.
+    CSV, a workbook, Parquet, JSON Lines, Stata, SPSS, SAS or ARFF, as the body or as the form field `file`.
     """
+    try:
+        options = {**json.loads(reading)}
+    except (ValueError, TypeError, RecursionError):
+        raise InputError("reading must be a JSON object.", "reading") from None
     with limits.upload(g.tenant):
         if request.mimetype != "multipart/form-data":
             stream = request.stream
@@ -39,8 +51,18 @@ def upload(name: str | None = None) -> tuple[Json, int, dict[str, str]]:
             stream, name = request.files["file"].stream, name or request.files["file"].filename
         else:
             raise InputError("The form has no file in a field named 'file'.", "file")
-        dataset = datasets.create(g.tenant, stream, name, request.headers.get("Idempotency-Key"))
-    return dataset, 201, {"Location": f"/v1/datasets/{dataset['id']}"}
+        dataset = datasets.create(g.tenant, stream, name, request.headers.get("Idempotency-Key"), options)
+    return dataset, 201, {"Location": f"{request.script_root}/v1/datasets/{dataset['id']}"}
+
+
+@blueprint.post("/<dataset_id>/readings")
+@blueprint.doc(parameters=[IDEMPOTENCY_KEY])
+@blueprint.arguments(ReadingSchema)
+@replies(201, DatasetSchema)
+def read_again(options: Json, dataset_id: str) -> tuple[Json, int, dict[str, str]]:
+    """Make a new dataset by reading this one's file in another way"""
+    dataset = datasets.read_again(g.tenant, dataset_id, options, request.headers.get("Idempotency-Key"))
+    return dataset, 201, {"Location": f"{request.script_root}/v1/datasets/{dataset['id']}"}
 
 
 @blueprint.get("")

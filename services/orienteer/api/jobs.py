@@ -4,12 +4,12 @@ from typing import Any
 
 from flask import g, request
 from flask_smorest import Blueprint
-from marshmallow import fields
+from marshmallow import INCLUDE, fields
 
-from orienteer.api import schemas
+from orienteer.api import revision_schemas, schemas
 from orienteer.api.openapi import IDEMPOTENCY_KEY, replies, takes_json
 from orienteer.api.schemas import DeliverySchema, JobSchema, list_of
-from orienteer.jobs import jobs, submission, waiting
+from orienteer.jobs import jobs, revisions, submission, waiting
 from orienteer.jobs.webhooks import deliveries
 from orienteer.json_types import Json
 from orienteer.learning.schemas import KnowledgeSchema, ResultSchema
@@ -39,7 +39,7 @@ class ClusteringJobResultSchema(ClusteringResultSchema):
 def submit() -> tuple[Json, int, dict[str, str]]:
     """Submit a job"""
     job = submission.submit(g.tenant, json_body(), request.url_root, request.headers.get("Idempotency-Key"))
-    return job, 202, {"Location": f"/v1/jobs/{job['id']}"}
+    return job, 202, {"Location": f"{request.script_root}/v1/jobs/{job['id']}"}
 
 
 @blueprint.post("/batch")
@@ -94,6 +94,25 @@ def cancel(job_id: str) -> Json:
 def result(job_id: str) -> Json:
     """Fetch the result, which is `provisional` until the job has succeeded"""
     return jobs.result(g.tenant, job_id)
+
+
+@blueprint.post("/<job_id>/revisions")
+@blueprint.doc(parameters=[IDEMPOTENCY_KEY])
+@blueprint.arguments(revision_schemas.RevisionRequestSchema, unknown=INCLUDE, required=False)
+@replies(202, revision_schemas.RevisionSchema)
+def revise(changed: Json, job_id: str) -> tuple[Json, int, dict[str, str]]:
+    """Run a job again, with its knowledge and answers, on another dataset or with other fields"""
+    key = request.headers.get("Idempotency-Key")
+    job = revisions.revise(g.tenant, job_id, changed, request.url_root, key)
+    return job, 202, {"Location": f"{request.script_root}/v1/jobs/{job['id']}"}
+
+
+@blueprint.get("/<job_id>/changes")
+@blueprint.arguments(revision_schemas.SinceQuery, location="query", as_kwargs=True)
+@replies(200, revision_schemas.ChangeReportSchema)
+def changes(job_id: str, since: str | None = None) -> Json:
+    """See which links changed since an earlier job, and which changes are more than sampling noise"""
+    return revisions.changes_of(g.tenant, job_id, since)
 
 
 @blueprint.get("/<job_id>/knowledge")

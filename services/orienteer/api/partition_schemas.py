@@ -6,7 +6,7 @@ from marshmallow import Schema, ValidationError, fields, validates_schema
 from marshmallow.validate import Length, OneOf, Range
 
 from orienteer.api.schemas import Reply
-from orienteer.jobs.submission import line_of_text
+from orienteer.jobs.text_fields import line_of_text
 from orienteer.partitions.counting import MAX_COUNTED, MAX_ENUMERATED
 from orienteer.partitions.metrics import METRICS
 from orienteer.partitions.pictures import MAX_HASSE_ITEMS, MAX_SYMBOL_ITEMS, MAX_SYMBOLS

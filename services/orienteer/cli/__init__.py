@@ -14,6 +14,7 @@ SECTIONS = {
     "Work on files, with no server": {
         "learn": ("learn", "Learn a causal network from a table."),
         "cluster": ("cluster", "Cluster a table's rows around a guess."),
+        "compare": ("compare", "Compare a result with another graph."),
         "distance": ("partitions", "Measure the distance between partitions."),
         "example": ("example", "Write an example table and knowledge to try."),
     },

@@ -7,10 +7,11 @@ from typing import Any
 import click
 
 from orienteer.cli import prompt
+from orienteer.cli.compare import print_changes
 from orienteer.cli.options import given, json_option, learning_options, output_options, read_descriptions
 from orienteer.cli.summary import print_summary
 from orienteer.cli.terminal import EXISTING_FILE, print_json, print_table, remark
-from orienteer.client import Client, Job, ServiceError
+from orienteer.client import Client, Job, Question, ServiceError
 
 job_argument = click.argument("job", callback=lambda ctx, parameter, job_id: _client(ctx).job(job_id))
 
@@ -33,6 +34,9 @@ def jobs(ctx: click.Context, url: str | None) -> None:
 @click.argument("file", type=EXISTING_FILE)
 @learning_options
 @click.option("--questions", type=click.IntRange(min=0), default=0, help="The most questions to ask.")
+@click.option("--experts", type=click.IntRange(min=1), default=1, help="The answers to wait for, a question.")
+@click.option("--all-kinds", is_flag=True, help="Ask about orders and fixed columns too, not only pairs.")
+@click.option("--outcome", metavar="NAME", help="Ask first about what bears on this variable.")
 @click.option("--name", help="A name to find the job by.  [default: the file's]")
 @click.pass_context
 def submit(
@@ -41,10 +45,15 @@ def submit(
     file: Path,
     knowledge: Path | None,
     descriptions: Path | None,
+    questions: int,
+    experts: int,
+    all_kinds: bool,
     name: str | None,
     **options: Any,
 ) -> None:
     """Upload FILE, start a job on it, and print the job's id."""
+    from orienteer.learning.questions import KINDS
+
     client, texts = _client(ctx), read_descriptions(descriptions)
     dataset = client.upload(file)
     for warning in dataset.warnings:
@@ -54,7 +63,35 @@ def submit(
         from orienteer.tables import read_knowledge
 
         known = read_knowledge(knowledge, variables=[column["name"] for column in dataset.columns])
-    click.echo(client.submit(dataset, known, name=name or file.name, descriptions=texts, **given(options)).id)
+    asking = (
+        {"max": questions, "experts": experts, "kinds": list(KINDS) if all_kinds else ["pair"]}
+        if questions
+        else None
+    )
+    fields = {"name": name or file.name, "descriptions": texts, **given(options)}
+    click.echo(client.submit(dataset, known, questions=asking, **fields).id)
+
+
+@jobs.command()
+@job_argument
+@click.argument("file", type=EXISTING_FILE)
+@click.option("--name", help="A name to find the new job by.  [default: the earlier job's]")
+def revise(job: Job, file: Path, name: str | None) -> None:
+    """Run a job again on FILE, with its knowledge and answers. Prints the new id."""
+    revision = job.revise(file, **given({"name": name}))
+    for line in revision.dropped:
+        remark(line, fg="yellow")
+    click.echo(revision.id)
+
+
+@jobs.command()
+@job_argument
+@click.option("--since", metavar="JOB", help="The job to compare with.  [default: the one that it revises]")
+@json_option
+@click.pass_context
+def changes(ctx: click.Context, job: Job, since: str | None, as_json: bool) -> None:
+    """Show which links changed, and which changes are real."""
+    (print_json if as_json else print_changes)(job.changes(_client(ctx).job(since) if since else None))
 
 
 @jobs.command("list")
@@ -112,18 +149,10 @@ def result(job: Job, as_json: bool, out: tuple[Path, ...]) -> None:
 @click.option("--expert", metavar="NAME", help="Who is answering.")
 def answer(job: Job, expert: str | None) -> None:
     """Answer a job's questions here, one by one."""
-    while job.wait().status == "waiting":
-        for question in job.pending()[:1]:
-            reply = prompt.ask(question.variables, question.text, question.reason, question.descriptions)
-            if reply is None:
-                remark("Stopped. The job waits for the rest.")
-                return
-            try:
-                question.send({**reply, "expert": expert})
-            except ServiceError as error:
-                if error.status not in (409, 422):
-                    raise
-                remark(f"That was not accepted: {error}", fg="red")
+    for question in job.questions():
+        if not _answered(question, expert):
+            remark("Stopped. The job waits for the rest.")
+            return
     remark(f"No questions are left. To see the graph: orienteer jobs result {job.id}")
 
 
@@ -155,6 +184,23 @@ def finish(job: Job) -> None:
 def cancel(job: Job) -> None:
     """Stop a job."""
     job.cancel()
+
+
+def _answered(question: Question, expert: str | None) -> bool:
+    """Ask until an answer is accepted or given up. False if the person stops."""
+    shown = question.variables, question.text, question.reason, question.descriptions
+    while reply := prompt.ask(*shown, question.kind, question.lag):
+        try:
+            question.send({**reply, "expert": expert})
+        except ServiceError as error:
+            if error.status not in (409, 422):
+                raise
+            remark(f"That was not accepted: {error}", fg="red")
+            if not click.confirm("Answer it again?", default=True, err=True):
+                return True
+        else:
+            return True
+    return False
 
 
 def _print_jobs(found: list[Job], as_json: bool) -> None:

@@ -2,10 +2,11 @@
 
 from standardwebhooks import WebhookVerificationError
 
+from orienteer.client.dataset import Dataset
 from orienteer.client.job import Job, JobFailed
 from orienteer.client.question import Question
 from orienteer.client.result import Result
-from orienteer.client.service import Client, Dataset
+from orienteer.client.service import Client
 from orienteer.client.transport import ServiceError
 from orienteer.client.webhooks import Event, new_secret, verify_webhook
 

@@ -4,7 +4,9 @@ import time
 from collections.abc import Iterator
 from math import inf
 from typing import Any
+from uuid import uuid4
 
+from orienteer.client.dataset import Data, Dataset, uploaded
 from orienteer.client.question import Question
 from orienteer.client.result import Result
 from orienteer.client.transport import ServiceError, Transport
@@ -25,6 +27,8 @@ class Job:
     def __init__(self, state: Json, transport: Transport) -> None:
         self.state, self._transport = state, transport
         self.id: str = state["id"]
+        self.dropped: list[str] = state.get("dropped", [])
+        """For a job that `revise` has just made: what was left out, because its column is gone."""
         self._path = f"/v1/jobs/{self.id}"
 
     def __repr__(self) -> str:
@@ -51,7 +55,7 @@ class Job:
 
     def pending(self) -> list[Question]:
         """The questions that are open now."""
-        items = self._call("GET", "/questions")["items"]
+        items = self.answers()
         return [Question.from_json(item, self._transport) for item in items if item["status"] == "pending"]
 
     def questions(self, *, progress: bool = True) -> Iterator[Question]:
@@ -78,6 +82,101 @@ class Job:
     def knowledge(self) -> Json:
         """The job's knowledge with its answers added. Give it to the next job, and nobody is asked twice."""
         return self._call("GET", "/knowledge")
+
+    def revise(
+        self, data: "Data | Dataset | None" = None, *, idempotency_key: str | None = None, **fields: Any
+    ) -> "Job":
+        """Run this job again, with its knowledge, answers, options and webhook.
+
+        Args:
+            data: The new table. By default, the same one.
+            idempotency_key: As for `Client.submit`.
+            **fields: The API's. Each replaces this job's, and None restores its default.
+
+        Returns:
+            The new job. Its `dropped` says what was left out because a column is gone.
+
+        Raises:
+            ServiceError: A field does not fit the table.
+
+        Example:
+            >>> job.revise("week-2.csv").changes()["items"]  # doctest: +SKIP
+        """
+        if data is not None:
+            fields["dataset"] = uploaded(self._transport, data).id
+        if isinstance(fields.get("questions"), int):
+            fields["questions"] = {"max": fields["questions"]}
+        once = idempotency_key or str(uuid4())
+        return Job(self._call("POST", "/revisions", once=once, json=fields), self._transport)
+
+    def changes(self, since: "Job | None" = None, *, progress: bool = True) -> Json:
+        """Wait for the graph, and say which links changed, and which of those changes are real.
+
+        Args:
+            since: The job to compare with. By default, the one that this revises.
+
+        Raises:
+            ServiceError: There is no such job, or it has no graph.
+
+        Example:
+            >>> [item["verdict"] for item in job.changes()["items"]]  # doctest: +SKIP
+        """
+        self.wait(progress=progress)
+        return self._call("GET", "/changes", params={"since": since and since.id})
+
+    def compare(self, reference: "Job | Json") -> Json:
+        """Wait for the graph, and compare it with another.
+
+        Args:
+            reference: Another job, or a graph as `{"edges": [{"from": ..., "to": ...}]}`.
+
+        Raises:
+            ServiceError: One has no graph, or they share no variable.
+
+        Example:
+            >>> job.compare({"edges": [{"from": "season", "to": "humidity"}]})["missing"]  # doctest: +SKIP
+        """
+        self.wait()
+        body = {"job": reference.wait().id} if isinstance(reference, Job) else {"reference": reference}
+        return self._call("POST", "/compare", json=body)
+
+    def labels(self) -> bytes:
+        """Wait for a clustering, and fetch each row's key, guess and cluster as CSV."""
+        self.wait()
+        return self._transport.call("GET", f"{self._path}/labels").content
+
+    def assign(self, data: "Data | Dataset") -> list[Json]:
+        """Wait for a clustering, and place new rows in it.
+
+        Args:
+            data: A Dataset, or a table that is uploaded for this call and then deleted.
+
+        Raises:
+            ServiceError: The job is no clustering, or the table lacks a column.
+
+        Example:
+            >>> job.assign("new-shops.csv")[0]["cluster_name"]  # doctest: +SKIP
+        """
+        self.wait()
+        dataset = uploaded(self._transport, data)
+        try:
+            return self._call("POST", "/assign", json={"dataset": dataset.id})["items"]
+        finally:
+            if dataset is not data:
+                self._transport.call("DELETE", f"/v1/datasets/{dataset.id}")
+
+    def ask(self, first: str, second: str, lag: int = 0) -> Question:
+        """Open a question on a pair of variables. If the job has ended, a revision of it asks."""
+        asked = self._call("POST", "/questions", json={"variables": [first, second], "lag": lag})
+        return Question.from_json(asked, self._transport)
+
+    def answers(self) -> list[Json]:
+        """Every question so far, each with its `answers`."""
+        return self._call("GET", "/questions")["items"]
+
+    def drop_answer(self, answer_id: str) -> None:
+        """Learn without an answer. If the job has ended, a revision of it does."""
+        self._transport.call("DELETE", f"{self._path}/answers/{answer_id}")
 
     def invite(self, expert: str | None = None, *, show_graph: bool = False) -> Json:
         """A link (`url`) that leads one person through the questions, until its `id` is revoked."""

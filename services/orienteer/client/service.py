@@ -1,36 +1,18 @@
 """The client's entry point: uploads and submissions."""
 
-import io
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any, Self, TypeAlias
+from typing import Any, Self
 from urllib.parse import quote
 from uuid import uuid4
 
+from orienteer.client.dataset import Data, Dataset, upload, uploaded
 from orienteer.client.job import Job
 from orienteer.client.transport import RETRIES, Transport
 from orienteer.errors import InputError
 from orienteer.json_types import Json
 
-if TYPE_CHECKING:
-    import pandas
-
 DEFAULT_URL = "http://127.0.0.1:8000"
-
-
-@dataclass(frozen=True)
-class Dataset:
-    """An uploaded table, and how it was read."""
-
-    id: str
-    rows: int
-    columns: list[Json] = field(repr=False)
-    warnings: list[str]
-
-
-Data: TypeAlias = "pandas.DataFrame | str | os.PathLike[str]"
 
 
 class Client:
@@ -50,19 +32,21 @@ class Client:
     def __exit__(self, *exception: object) -> None:
         self._transport.close()
 
-    def upload(self, data: Data, name: str | None = None) -> Dataset:
-        """Store a DataFrame, or a file in any format that the service reads."""
-        file: IO[bytes]
-        if isinstance(data, str | os.PathLike):
-            file, name = Path(data).open("rb"), name or Path(data).name  # noqa: SIM115
-        else:
-            file = _as_parquet(data)
-        with file:
-            reply = self._transport.call(
-                "POST", "/v1/datasets", str(uuid4()), data=file, params={"name": name}
-            )
-        described = reply.json()
-        return Dataset(*(described[key] for key in ("id", "rows", "columns", "warnings")))
+    def upload(self, data: Data, name: str | None = None, **reading: Any) -> Dataset:
+        """Store a table, which can then serve many jobs.
+
+        Args:
+            data: A pandas, polars or Arrow table, a NumPy array, a file, or a folder of Parquet files.
+            name: What lists and messages call it. By default, the file's name.
+            **reading: `header_row`, `names`, `encoding`, `sheet`, `decimal`, `kinds` and `missing`.
+
+        Raises:
+            ServiceError: The service could not read it, and says why.
+
+        Example:
+            >>> client.upload("sales.csv", header_row=3, missing=["unknown"])  # doctest: +SKIP
+        """
+        return upload(self._transport, data, name, reading)
 
     def submit(
         self,
@@ -73,11 +57,22 @@ class Client:
         idempotency_key: str | None = None,
         **fields: Any,
     ) -> Job:
-        """Start a job. `questions` is the most to ask, or the API's object; `fields` are the API's too.
+        """Start a job.
 
-        Submitting the same Dataset and fields again under one `idempotency_key` returns the first job.
+        Args:
+            data: A Dataset, or anything that `upload` takes.
+            knowledge: What experts know, as the API takes it.
+            questions: The most to ask, or the API's object.
+            idempotency_key: Submitting the same Dataset and fields again under it returns the first job.
+            **fields: The API's, such as `method`, `webhook` or `kind="clustering"`.
+
+        Raises:
+            ServiceError: A field does not fit the table.
+
+        Example:
+            >>> client.submit("bakery.csv", {"fixed": ["season"]}, questions=5).result()  # doctest: +SKIP
         """
-        dataset = data if isinstance(data, Dataset) else self.upload(data)
+        dataset = uploaded(self._transport, data)
         asking = {"max": questions} if isinstance(questions, int) else questions
         body = {
             "dataset": dataset.id,
@@ -90,6 +85,7 @@ class Client:
         return Job(reply.json(), self._transport)
 
     def job(self, job_id: str) -> Job:
+        """A job by its id. Raises ServiceError if there is none."""
         return Job(self._transport.call("GET", f"/v1/jobs/{quote(job_id, safe='')}").json(), self._transport)
 
     def jobs(self, status: str | None = None) -> Iterator[Job]:
@@ -100,14 +96,3 @@ class Client:
             yield from (Job(state, self._transport) for state in page["items"])
             if not (cursor := page["next"]):
                 return
-
-
-def _as_parquet(frame: "pandas.DataFrame") -> io.BytesIO:
-    # Parquet wants text for names and one type a column, which a column of objects may not have.
-    frame = frame.rename(columns=str).infer_objects()
-    if frame.columns.has_duplicates:
-        raise InputError(
-            f"Two columns are named {frame.columns[frame.columns.duplicated()][0]!r}.", "dataset"
-        )
-    as_text = {name: "string" for name, dtype in frame.dtypes.items() if dtype == "object"}
-    return io.BytesIO(frame.astype(as_text).to_parquet(index=False))

@@ -5,7 +5,18 @@ from http import HTTPStatus
 from flask import Blueprint, Response, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 
-from orienteer.pages import access, datasets, expert, job, model, panel, wording
+from orienteer.pages import (
+    access,
+    clusters,
+    datasets,
+    expert,
+    job,
+    model,
+    new_jobs,
+    panel,
+    revisions,
+    wording,
+)
 from orienteer.web.problems import explain
 
 blueprint = Blueprint(
@@ -13,12 +24,13 @@ blueprint = Blueprint(
 )
 blueprint.register_blueprint(expert.blueprint)
 blueprint.register_blueprint(access.blueprint)
-for part in (datasets, job, model, panel):
+for part in (clusters, datasets, job, model, new_jobs, panel, revisions):
     part.blueprint.before_request(access.require_session)
     blueprint.register_blueprint(part.blueprint)
-for text_filter in (wording.percent, wording.count, wording.moment):
+for text_filter in (wording.percent, wording.count, wording.moment, wording.job_title, wording.plainly):
     blueprint.add_app_template_filter(text_filter)
-blueprint.add_app_template_global(access.form_token)
+for function in (access.form_token, access.once):
+    blueprint.add_app_template_global(function)
 
 POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "

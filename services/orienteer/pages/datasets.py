@@ -1,19 +1,18 @@
-"""The analyst's way in: upload a table, see how it was read, and start a job on it."""
+"""The analyst's way in: upload a table, see how it was read, and correct that."""
 
-from collections.abc import Callable
-from typing import Any
+from contextlib import suppress
 
-from flask import Blueprint, abort, g, redirect, render_template, request, url_for
+from flask import Blueprint, abort, g, redirect, render_template, request, session, url_for
 from flask.typing import ResponseReturnValue
-from marshmallow import ValidationError
 
 from orienteer.errors import InputError
-from orienteer.jobs import jobs, submission
-from orienteer.pages.access import check_form_token
-from orienteer.pages.forms import LearningForm, clustering_body
+from orienteer.jobs import jobs
+from orienteer.json_types import Json
+from orienteer.pages.access import check_form_token, idempotency_key
+from orienteer.pages.reading_form import file_options, reading_options, shown_reading
+from orienteer.runtime.errors import Conflict, NotFound
 from orienteer.store import datasets
 from orienteer.web import limits
-from orienteer.web.problems import explain
 
 blueprint = Blueprint("datasets", __name__, url_prefix="/app")
 
@@ -22,10 +21,12 @@ PAGE_SIZE = 20
 
 @blueprint.get("/")
 def home(problem: str | None = None) -> str:
+    found = jobs.page(g.tenant, request.args.get("jobs"), PAGE_SIZE)
     return render_template(
         "home.html",
         datasets=datasets.page(g.tenant, request.args.get("tables"), PAGE_SIZE),
-        jobs=jobs.page(g.tenant, request.args.get("jobs"), PAGE_SIZE),
+        jobs=found,
+        table_names=datasets.names(g.tenant, {job["dataset"] for job in found["items"]}),
         problem=problem,
     )
 
@@ -35,66 +36,61 @@ def no_such_page(unknown: str) -> ResponseReturnValue:
     abort(404, "There is no page at this address.")
 
 
-@blueprint.post("/")
-def upload() -> ResponseReturnValue:
+def uploaded(options: Json | None = None, once: bool = True) -> Json:
+    """Store the table in the posted form. By default, the form also says how to read it."""
     with limits.upload(g.tenant):
         check_form_token()
         file = request.files["file"]
-        try:
-            dataset = datasets.create(g.tenant, file.stream, file.filename)
-        except InputError as error:
-            return home(str(error)), 422
-    return redirect(url_for(".show", dataset_id=dataset["id"]), 303)
+        key = idempotency_key(file.filename, request.content_length) if once else None
+        options = file_options(request.form) if options is None else options
+        return datasets.create(g.tenant, file.stream, file.filename, key, options)
+
+
+@blueprint.post("/")
+def upload() -> ResponseReturnValue:
+    try:
+        session["draft"] = uploaded()["id"]
+    except InputError as error:
+        return home(str(error)), 422
+    return redirect(url_for(".show", dataset_id=session["draft"]), 303)
 
 
 @blueprint.get("/tables/<dataset_id>")
-def show(dataset_id: str) -> str:
-    return render_template("dataset.html", dataset=datasets.get(g.tenant, dataset_id))
+def show(dataset_id: str, problem: str | None = None) -> str:
+    dataset = datasets.get(g.tenant, dataset_id)
+    return render_template(
+        "dataset.html",
+        dataset=dataset,
+        reading=request.form if problem else shown_reading(dataset),
+        jobs=jobs.page(g.tenant, request.args.get("jobs"), PAGE_SIZE, dataset=dataset_id),
+        copies=datasets.page(g.tenant, limit=PAGE_SIZE, derived_from=dataset_id),
+        originals=datasets.names(g.tenant, [dataset["derived_from"] or ""]),
+        problem=problem,
+    )
+
+
+@blueprint.post("/tables/<dataset_id>")
+def read_again(dataset_id: str) -> ResponseReturnValue:
+    try:
+        dataset = datasets.get(g.tenant, dataset_id)
+        again = datasets.read_again(
+            g.tenant, dataset_id, reading_options(dataset, request.form), idempotency_key()
+        )
+    except NotFound:
+        if session.get("replaced") != dataset_id:
+            raise
+        return redirect(url_for(".show", dataset_id=session["draft"]), 303)  # the second of a double click
+    except InputError as error:
+        return show(dataset_id, str(error)), 422
+    # Nobody else knows of a table that this session has just made, so its misreading need not be kept.
+    if session.get("draft") == dataset_id:
+        with suppress(Conflict, NotFound):  # it has jobs already
+            datasets.delete(g.tenant, dataset_id)
+    session["draft"], session["replaced"] = again["id"], dataset_id
+    return redirect(url_for(".show", dataset_id=again["id"]), 303)
 
 
 @blueprint.post("/tables/<dataset_id>/delete")
 def delete(dataset_id: str) -> ResponseReturnValue:
     datasets.delete(g.tenant, dataset_id, cascade=True)
     return redirect(url_for(".home"), 303)
-
-
-@blueprint.route("/tables/<dataset_id>/learn", methods=["GET", "POST"])
-def learn(dataset_id: str) -> ResponseReturnValue:
-    dataset = datasets.get(g.tenant, dataset_id)
-    earlier, known = {}, {}
-    if earlier_id := request.args.get("earlier"):
-        earlier, known = jobs.request(g.tenant, earlier_id), jobs.knowledge(g.tenant, earlier_id)
-    if request.method == "POST":
-        form = LearningForm.posted(dataset, request.form)
-    else:
-        form = LearningForm.filled(dataset, earlier, known)
-    answers = known.get("answers", [])
-
-    def page(problem: str | None = None) -> str:
-        return render_template("learn.html", dataset=dataset, form=form, answers=answers, problem=problem)
-
-    if request.method != "POST" or "more" in request.form:
-        return page()
-    return _submit(lambda: form.body(request.files.get("knowledge"), earlier, answers), page)
-
-
-@blueprint.route("/tables/<dataset_id>/cluster", methods=["GET", "POST"])
-def cluster(dataset_id: str) -> ResponseReturnValue:
-    dataset = datasets.get(g.tenant, dataset_id)
-
-    def page(problem: str | None = None) -> str:
-        return render_template("cluster.html", dataset=dataset, problem=problem)
-
-    return (
-        _submit(lambda: clustering_body(dataset, request.form), page) if request.method == "POST" else page()
-    )
-
-
-def _submit(body: Callable[[], dict[str, Any]], page: Callable[[str], str]) -> ResponseReturnValue:
-    """Go to the new job, or back to the form as it was filled in, with what is wrong."""
-    try:
-        job = submission.submit(g.tenant, body(), request.url_root)
-    except (InputError, ValidationError) as error:
-        status, detail, _ = explain(error)
-        return page(detail), status
-    return redirect(url_for("pages.job.show", job_id=job["id"]), 303)

@@ -7,12 +7,13 @@ from typing import Any
 from flask import Blueprint, g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from orienteer.jobs import jobs
+from orienteer.jobs import jobs, labels, revisions
 from orienteer.jobs.experts import links, questions
 from orienteer.json_types import Json
 from orienteer.networks.formats.drawing import MAX_EDGES
 from orienteer.pages.picture import is_large, picture
-from orienteer.runtime.errors import Conflict
+from orienteer.partitions.clusters.result import name_of
+from orienteer.runtime.errors import Conflict, NotFound
 from orienteer.store import datasets
 
 blueprint = Blueprint("job", __name__, url_prefix="/app/jobs/<job_id>")
@@ -23,10 +24,17 @@ MOST_HUBS = 6
 
 def job_page(template: str, job_id: str, **context: Any) -> str:
     """A page under the job's heading and tabs."""
-    job = jobs.get(g.tenant, job_id)
+    job, parent = jobs.get(g.tenant, job_id), None
+    if job["parent"]:
+        with suppress(NotFound):  # it was deleted
+            parent = jobs.get(g.tenant, job["parent"])
     return render_template(
         template,
         job=job,
+        parent=parent,
+        revised_as=next(iter(jobs.page(g.tenant, limit=1, parent=job_id)["items"]), None),
+        in_force=revisions.in_force(g.tenant, job_id),
+        dropped=jobs.request(g.tenant, job_id).get("dropped") if job["parent"] else None,
         dataset=datasets.get(g.tenant, job["dataset"]),
         questions=questions.of_job(g.tenant, job_id),
         **context,
@@ -34,7 +42,7 @@ def job_page(template: str, job_id: str, **context: Any) -> str:
 
 
 @blueprint.get("")
-def show(job_id: str) -> str:
+def show(job_id: str, problem: str | None = None) -> str:
     job = jobs.get(g.tenant, job_id)
     result = None
     if job["status"] not in ("queued", "running"):
@@ -43,7 +51,16 @@ def show(job_id: str) -> str:
     if result is None:
         return job_page("phases.html", job_id)
     if job["kind"] == "clustering":
-        return job_page("clusters.html", job_id, result=result)
+        dataset = datasets.get(g.tenant, job["dataset"])
+        return job_page(
+            "clusters.html",
+            job_id,
+            result=result,
+            names=[name_of(cluster) for cluster in result["clusters"]],
+            copy_name=labels.copy_name(dataset),
+            free_column=labels.free_column(dataset),
+            problem=problem,
+        )
     return _graph_page(job_id, result)
 
 
@@ -77,16 +94,33 @@ def _graph_page(job_id: str, result: Json) -> str:
             for index, edge in enumerate(result["edges"])
             if focus in (None, edge["from"], edge["to"]) or f'id="edge-{index}"' in graph
         ],
+        fellows=[
+            name
+            for factor in result.get("hidden_factors", ())
+            for name in factor["variables"]
+            if focus in factor["variables"] and name != focus
+        ],
+        scales=_scales(result),
         testimony=_testimony(job_request.get("knowledge") or {}, asked),
     )
+
+
+def _scales(result: Json) -> dict[str, list[str]]:
+    """The variables that were not modelled as they are, by their scale."""
+    by_scale: dict[str, list[str]] = {}
+    for variable in (result.get("recipe") or {}).get("variables", ()):
+        if variable.get("scale"):
+            by_scale.setdefault(variable["scale"], []).append(variable["name"])
+    return by_scale
 
 
 def _testimony(knowledge: Json, asked: list[Json]) -> dict[tuple[str, str], list[Json]]:
     """What experts said of each pair, under both orders of the pair."""
     said = [*knowledge.get("statements", []), *knowledge.get("answers", [])]
-    said += [question["answer"] for question in asked if question["answer"]]
+    said += [ban | {"banned": True} for ban in knowledge.get("forbidden", [])]
+    said += [answer for question in asked for answer in question["answers"]]
     by_pair: dict[tuple[str, str], list[Json]] = {}
-    for item in said:
+    for item in filter(lambda item: item.get("from"), said):
         for pair in ((item["from"], item["to"]), (item["to"], item["from"])):
             by_pair.setdefault(pair, []).append(item)
     return by_pair

@@ -20,6 +20,7 @@ FALSE_DISCOVERIES = 0.01
 """The expected share of the changes called real that are not."""
 LEAST_SIZE = 0.05
 """With enough rows, any two periods differ in everything. A smaller shift is not worth a word."""
+_UNREMARKABLE = 0.05
 _MOST_ROWS = 50_000
 _MOST_ADJUSTED = 10
 
@@ -101,7 +102,7 @@ class _Samples:
 
     def __init__(self, before: Table, after: Table, result: Result) -> None:
         self._tables = before, after
-        self._recipe = plan(after, Choices(), keep=result.variables).recipe
+        self._recipe = result.recipe or plan(after, Choices(), keep=result.variables).recipe
         self._pooled: dict[str, Pooled | None] = {}
         self._later = np.repeat([False, True], [min(table.rows, _MOST_ROWS) for table in self._tables])
 
@@ -113,7 +114,12 @@ class _Samples:
         near = [name for g in graphs for name in (*g.parents[edge.target], *g.undecided[edge.target])]
         names = [name for name in dict.fromkeys(near) if name not in (edge.source, edge.target)]
         others = [pooled for name in names[:_MOST_ADJUSTED] if (pooled := self._variable(name))]
-        return shift(cause, effect, others, self._later)
+        adjusted = shift(cause, effect, others, self._later)
+        if adjusted is None or not others or adjusted.p_value > _UNREMARKABLE:
+            return adjusted
+        # Behind a wrong arrow, what was held fixed may be what changed. Then the pair alone shows nothing.
+        alone = shift(cause, effect, [], self._later)
+        return alone if alone and alone.p_value > _UNREMARKABLE else adjusted
 
     def _variable(self, name: str) -> Pooled | None:
         if name not in self._pooled:

@@ -20,7 +20,12 @@ from orienteer.tables.names import tidy
 
 
 def add_labels(
-    tenant: str, job_id: str, column: str | None = None, name: str | None = None, values: str = "labels"
+    tenant: str,
+    job_id: str,
+    column: str | None = None,
+    name: str | None = None,
+    values: str = "labels",
+    idempotency_key: str | None = None,
 ) -> Json:
     """A copy of the job's dataset, with each row's cluster as one more column, by its label or its name."""
     result, source = _result(tenant, job_id), datasets.get(tenant, jobs.get(tenant, job_id)["dataset"])
@@ -32,7 +37,7 @@ def add_labels(
         states = tuple(f"{label}: {state}" for label, state in enumerate(states, 1))
     kind = "categorical" if len(states) > 1 else "constant"
     labels = Column(column, kind, np.array(result["labels"], np.uint8) - 1, states)
-    return datasets.derive(tenant, source["id"], labels, name or copy_name(source))
+    return datasets.derive(tenant, source["id"], labels, name or copy_name(source), idempotency_key)
 
 
 def free_column(dataset: Json) -> str:

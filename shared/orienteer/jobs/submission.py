@@ -1,9 +1,9 @@
 """Checks requests for jobs and, if all are sound, queues them."""
 
-import base64
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import Any
 
 from marshmallow import Schema, ValidationError, fields, validate
@@ -11,9 +11,10 @@ from marshmallow import Schema, ValidationError, fields, validate
 from orienteer.errors import InputError
 from orienteer.jobs import lifecycle
 from orienteer.jobs.kinds import KINDS
-from orienteer.jobs.webhooks import addresses
+from orienteer.jobs.text_fields import line_of_text
+from orienteer.jobs.webhooks.endpoints import WebhookSchema, check_address
 from orienteer.json_types import Json
-from orienteer.runtime.settings import VERSION
+from orienteer.release import VERSION
 from orienteer.store import datasets, idempotency
 from orienteer.store.database import writing
 from orienteer.store.lookup import find
@@ -23,24 +24,6 @@ from orienteer.tables.names import require_known
 from orienteer.validation import about
 
 MOST_IN_BATCH = 1000
-
-
-def line_of_text(longest: int, **options: Any) -> fields.String:
-    one_line = validate.Regexp(r"^[^\x00-\x1f]*$", error="Must not hold control characters.")
-    return fields.String(validate=[validate.Length(max=longest), one_line], **options)
-
-
-def _check_secret(secret: str) -> None:
-    with suppress(ValueError):
-        if base64.b64decode(secret.removeprefix("whsec_") + "=="):
-            return
-    raise ValidationError("Must be 'whsec_' and then random bytes in base64, as Standard Webhooks specifies.")
-
-
-class WebhookSchema(Schema):
-    url = line_of_text(2000, required=True)
-    secret = line_of_text(500, required=True, **about("`whsec_` and then base64."))
-    secret.validators.append(_check_secret)
 
 
 class CommonSchema(Schema):
@@ -64,8 +47,27 @@ def _request_schema(kind: str) -> Schema:
 REQUEST_SCHEMAS = {kind: _request_schema(kind) for kind in KINDS}
 
 
-def submit(tenant: str, body: Any, origin: str, idempotency_key: str | None = None) -> Json:
+@dataclass(frozen=True)
+class Ancestry:
+    """What makes a job a revision."""
+
+    parent: str
+    dropped: list[str]
+    """A sentence on each thing that could not be carried over."""
+    sent: object
+    """What the caller asked for. Unlike the parent's answers, it is the same when it is sent again."""
+
+
+def submit(
+    tenant: str, body: Any, origin: str, idempotency_key: str | None = None, ancestry: Ancestry | None = None
+) -> Json:
     job = _checked_job(tenant, body, origin, {}, set())
+    if ancestry:
+        job.parent_id, job.request, body = (
+            ancestry.parent,
+            job.request | {"dropped": ancestry.dropped},
+            ancestry.sent,
+        )
     return _accept(tenant, [job], idempotency_key, body)[0]
 
 
@@ -101,8 +103,7 @@ def _checked_job(
         require_known(variable, variables, "descriptions")
     KINDS[kind].check(request, dataset)
     if webhook and webhook["url"] not in known_urls:
-        with suppress(OSError):  # the name may resolve by the time it is needed, and is checked again then
-            addresses.resolve(addresses.parse(webhook["url"]))
+        check_address(webhook["url"])
         known_urls.add(webhook["url"])
 
     return Job(

@@ -1,0 +1,50 @@
+"""What the analyst takes from a finished clustering."""
+
+from io import BytesIO
+
+from flask import Blueprint, Response, g, redirect, request, send_file, url_for
+from flask.typing import ResponseReturnValue
+
+from orienteer.errors import InputError
+from orienteer.jobs import labels
+from orienteer.pages.access import idempotency_key
+from orienteer.pages.job import show
+from orienteer.pages.revisions import uploaded_like
+from orienteer.runtime.errors import Conflict
+from orienteer.store import datasets
+
+blueprint = Blueprint("clusters", __name__, url_prefix="/app/jobs/<job_id>/clusters")
+
+
+@blueprint.get("")
+def download(job_id: str) -> Response:
+    return _attachment(labels.labels_csv(g.tenant, job_id), labels.file_name(g.tenant, job_id))
+
+
+@blueprint.post("/copy")
+def copy(job_id: str) -> ResponseReturnValue:
+    column, name = request.form.get("column"), request.form.get("name", "").strip()
+    try:
+        dataset = labels.add_labels(g.tenant, job_id, column, name, "names", idempotency_key())
+    except (InputError, Conflict) as error:
+        return show(job_id, str(error)), 422
+    return redirect(url_for("pages.datasets.show", dataset_id=dataset["id"]), 303)
+
+
+@blueprint.post("/assign")
+def assign(job_id: str) -> ResponseReturnValue:
+    try:
+        dataset = uploaded_like(job_id, once=False)
+        try:
+            content = labels.assigned_csv(g.tenant, job_id, dataset["id"])
+        finally:
+            datasets.delete(g.tenant, dataset["id"])
+    except InputError as error:
+        return show(job_id, str(error)), 422
+    return _attachment(content, labels.file_name(g.tenant, job_id, "new rows"))
+
+
+def _attachment(content: bytes, name: str) -> Response:
+    response = send_file(BytesIO(content), "text/csv", as_attachment=True, download_name=name)
+    response.cache_control.no_store = True
+    return response
