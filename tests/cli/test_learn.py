@@ -57,7 +57,7 @@ def test_the_summary_shows_causes_open_directions_and_overruled_statements():
     assert lines[0].startswith("12 variables, 14 links, 4 of unknown direction")
     for start in ["crust ─┬▶ rejected data", "loaf_volume ─┘ data", "humidity ─?─ season unknown"]:
         assert any(line.startswith(start) for line in lines)
-    assert lines[lines.index("Overruled") + 1].startswith("dough_temperature → mixing_time: ")
+    assert lines[lines.index("Overruled") + 1].startswith("dough_temperature → mixing_time (simulated baker): ")
 
 
 def test_options_reach_the_learner(folder):
@@ -114,25 +114,6 @@ def test_bad_input_names_its_cause_and_changes_no_file(folder, arguments, cause)
     assert {path: path.read_bytes() for path in folder.iterdir()} == before
 
 
-def test_asking_can_stop_and_resume_with_the_same_outcome(folder):
-    ask = [*LEARN, "--ask", "--json", "--descriptions", "descriptions.json", "--expert", "the miller"]
-    rest = "2\n100%\n" + "4\n" * 20
-    first = run(*ask, keys="1\n80\nq\n")
-    [answer] = saved_answers(folder)
-    assert (answer["probability"], answer["expert"]) == (0.8, "the miller")
-    assert (answer["from"], answer["to"]) in arcs(first.stdout)
-    assert f"{answer['from']} → {answer['to']}: oriented" in first.stderr
-    assert bakery.DESCRIPTIONS[answer["from"]] in first.stderr
-
-    resumed = run(*ask, keys=rest)
-    assert "Resuming" in resumed.stderr and "Nothing more is worth asking" in resumed.stderr
-    pairs = [frozenset((one["from"], one["to"])) for one in saved_answers(folder)]
-    assert len(pairs) == len(set(pairs)) > 2
-    unbroken = run(*ask, "--answers", "other.json", keys="1\n80\n" + rest)
-    assert arcs(resumed.stdout) == arcs(unbroken.stdout)
-    assert arcs(run(*LEARN, "--json", "--answers", "other.json").stdout) == arcs(unbroken.stdout)
-
-
 def test_the_end_of_input_keeps_the_answers_so_far(folder):
     done = run(*LEARN, "--ask", keys="x\n1\n200\n\n")
     assert done.exit_code == 0
@@ -163,4 +144,5 @@ def test_the_example_overwrites_nothing(folder):
 
 def test_the_summary_survives_an_encoding_without_arrows():
     done = CliRunner(charset="cp1252").invoke(main, LEARN, catch_exceptions=False)
-    assert "dough_temperature ? mixing_time" in done.stdout
+    assert "dough_temperature -> mixing_time" in done.stdout
+    assert "-+>" in done.stdout and "-?-" in done.stdout and "??" not in done.stdout

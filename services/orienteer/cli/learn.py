@@ -6,20 +6,29 @@ from typing import Any
 import click
 
 from orienteer import networks
-from orienteer.cli.options import given, learning_options, output_options, read_descriptions
+from orienteer.cli.options import (
+    READING_FLAGS,
+    given,
+    learning_options,
+    output_options,
+    read_descriptions,
+    reading_options,
+)
 from orienteer.cli.summary import print_summary
-from orienteer.cli.terminal import EXISTING_FILE, NEW_FILE, print_json, remark
+from orienteer.cli.terminal import NEW_FILE, print_json, remark
 from orienteer.errors import InputError
 
 
 @click.command()
-@click.argument("file", type=EXISTING_FILE)
+@click.argument("file", type=click.Path(exists=True, path_type=Path))
+@reading_options
 @learning_options
 @click.option("--ask", is_flag=True, help="Put questions to you. Stop at any time, and run again to resume.")
 @click.option(
     "--answers", type=NEW_FILE, help="The file of answers.  [default with --ask: FILE.answers.json]"
 )
 @click.option("--expert", metavar="NAME", help="Who is answering.")
+@click.option("--outcome", metavar="NAME", help="Ask first about what bears on this variable.")
 @output_options
 def learn(
     file: Path,
@@ -28,11 +37,15 @@ def learn(
     ask: bool,
     answers: Path | None,
     expert: str | None,
+    outcome: str | None,
     as_json: bool,
     out: tuple[Path, ...],
     **options: Any,
 ) -> None:
-    """Learn a causal network from FILE: CSV, TSV, Excel, Parquet or JSON Lines."""
+    """Learn a causal network from FILE.
+
+    It may be CSV, TSV, Excel, Parquet (or a folder of it), JSON Lines, Stata, SPSS, SAS or ARFF.
+    """
     from orienteer.cli.interview import Interview, read_answers
     from orienteer.progress_bar import progress_bar
     from orienteer.tables import read_knowledge, read_table
@@ -45,15 +58,16 @@ def learn(
         if path.resolve() in inputs:
             raise InputError(f"--out would overwrite {path}, which this command reads.")
 
+    reading = given({name: options.pop(name) for name in READING_FLAGS})
     options, texts = given(options), read_descriptions(descriptions)
     with progress_bar("Reading"):
-        table = read_table(file)
+        table = read_table(file, **reading)
     for name in texts:
         require_known(name, table.names, "descriptions")
     known = read_knowledge(knowledge, variables=table.names) if knowledge else None
     answered = read_answers(answers) if answers and (answers.exists() or not ask) else []
     interview = Interview(table, known, options, answered)
-    result = interview.hold(answers, texts, expert) if ask and answers else interview.conclude()[0]
+    result = interview.hold(answers, texts, expert, outcome) if ask and answers else interview.conclude()[0]
 
     if as_json:
         print_json(result)

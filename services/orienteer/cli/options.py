@@ -13,10 +13,12 @@ from orienteer import networks
 from orienteer.cli.terminal import EXISTING_FILE, NEW_FILE
 from orienteer.errors import InputError
 from orienteer.options import OptionsSchema
+from orienteer.tables.reading.settings import ReadingSchema
 
 Command = Callable[..., Any]
 
-_DECLARED = OptionsSchema().fields
+_LEARNING, _READING = OptionsSchema().fields, ReadingSchema().fields
+READING_FLAGS = [name for name in _READING if name not in _LEARNING]
 _TYPES: dict[type, type] = {fields.Integer: int, fields.Float: float}
 
 
@@ -52,8 +54,8 @@ def _missing(
     return by_column.get("", by_column or None)
 
 
-def _column_or_off(text: str) -> str | bool:
-    return False if text == "off" else text
+def _column_or_switch(text: str) -> str | bool:
+    return {"off": False, "on": True}.get(text, text)
 
 
 def _check_exports(
@@ -85,20 +87,23 @@ _SPELLINGS: dict[str, dict[str, Any]] = {
         "callback": _assignments(_bins),
         "example": "age=4, or age=18,65, or age=18.0 for one cut",
     },
+    "names": {"metavar": "NAME,NAME,...", "type": lambda text: text.split(",")},
     "missing": {
         "metavar": "[NAME=]VALUE",
         "multiple": True,
         "callback": _missing,
         "example": "-999, or age=0, or age= for an empty list",
     },
-    **{name: {"metavar": "NAME|off", "type": _column_or_off} for name in ("time", "unit", "count")},
+    "time": {"metavar": "NAME|on|off", "type": _column_or_switch},
+    "unit": {"metavar": "NAME|off", "type": _column_or_switch},
+    "count": {"metavar": "NAME|off", "type": _column_or_switch},
 }
 """Only an option that is no plain number, text or choice needs to say how it is written."""
 
 
 def _flag(name: str) -> Callable[[Command], Command]:
-    """The flag of one of the learner's options. It has no default: the learner fills that in, and checks."""
-    check = _DECLARED[name]
+    """The flag of a declared option. It has no default: the schema fills that in, and checks."""
+    check = _LEARNING.get(name) or _READING[name]
     choices = [each.choices for each in check.validators if isinstance(each, OneOf)]
     kind = click.Choice(list(choices[0])) if choices else _TYPES.get(type(check), str)
     settings = {"type": kind, **_SPELLINGS.get(name, {})}
@@ -112,11 +117,12 @@ def _flag(name: str) -> Callable[[Command], Command]:
     return click.option(flag, name, help=" ".join(filter(None, notes)), **settings)
 
 
+reading_options = _together(*map(_flag, READING_FLAGS))
 column_options = _together(_flag("columns"), _flag("kinds"))
 learning_options = _together(
     click.option("--knowledge", type=EXISTING_FILE, help="What experts know: JSON, CSV or a spreadsheet."),
     click.option("--descriptions", type=EXISTING_FILE, help="JSON of variable: text, shown with questions."),
-    *map(_flag, _DECLARED),
+    *map(_flag, _LEARNING),
 )
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON in place of the summary.")

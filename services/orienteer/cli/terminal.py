@@ -12,10 +12,20 @@ import click
 EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 NEW_FILE = click.Path(dir_okay=False, writable=True, path_type=Path)
 
+_IN_ASCII = {"─": "-", "┬": "+", "┤": "+", "┘": "'", "▶": ">", "◀": "<", "→": "->", "✓": "*", "…": "..."}
+
+
+def symbols(text: str) -> str:
+    """The text as the terminal can show it. If need be, arrows are in ASCII and the rest is spelt out."""
+    encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
+    if text.encode(encoding, "ignore").decode(encoding) == text:
+        return text
+    return text.translate(str.maketrans(_IN_ASCII)).encode(encoding, "backslashreplace").decode(encoding)
+
 
 def plain(text: object) -> str:
     """Users' text with its control characters spelt out, so that a name cannot drive the terminal."""
-    return "".join(ascii(c)[1:-1] if unicodedata.category(c) == "Cc" else c for c in str(text))
+    return symbols("".join(ascii(c)[1:-1] if unicodedata.category(c) == "Cc" else c for c in str(text)))
 
 
 def print_json(value: Any) -> None:

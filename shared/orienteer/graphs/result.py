@@ -72,6 +72,21 @@ class Disagreement(Ends):
     text: str
 
 
+class Leftover(Ends):
+    lag: int
+    correlation: float
+
+
+class Check(TypedDict):
+    """How well the independences that the graph implies hold in the table."""
+
+    pairs: int
+    failed: int
+    detectable: float | None
+    worst: list[Leftover]
+    text: str
+
+
 class HiddenFactor(TypedDict):
     variables: list[str]
 
@@ -97,6 +112,7 @@ class Result:
     """One way to direct the edges within a time step. Those of a hidden cause are left out."""
     likely_missing: list[LikelyMissing] = field(default_factory=list)
     hidden_factors: list[HiddenFactor] = field(default_factory=list)
+    check: Check | None = None
     claims: list[ClaimRecord] = field(default_factory=list)
     conflicts: list[Conflict] = field(default_factory=list)
     disagreements: list[Disagreement] = field(default_factory=list)

@@ -14,6 +14,7 @@ from orienteer.learning.answers import Answer, read_answers
 from orienteer.learning.deference import find_deferring
 from orienteer.learning.draft import Draft
 from orienteer.learning.finding import Finding
+from orienteer.learning.hidden.marking import with_hidden_causes
 from orienteer.learning.imputation import draw_cells, with_cells
 from orienteer.learning.knowledge import Knowledge
 from orienteer.learning.learner import Learner
@@ -163,6 +164,7 @@ def conclude(
     finding = find_deferring(LEARNERS[study.options.method], whole, draft.state, answered, progress)
     if draft.resamples is not None:
         finding = _with_resamples(finding, draft.resamples.mean(0) / 254, answered, study.knowledge)
+    finding = with_hidden_causes(whole, answered, finding)
     questions = next_questions(whole, finding, answered, ask if isinstance(ask, Asking) else Asking(ask))
     timings = {name: round(seconds, 6) for name, seconds in zip(PHASES, draft.seconds, strict=True)}
     return Conclusion(report(whole, answered, finding, timings), questions)

@@ -7,6 +7,7 @@ import numpy as np
 from orienteer.graphs.marks import DEFINITIVE, LINE, NONE, pairs
 from orienteer.graphs.result import Confidence, EdgeRecord, LikelyMissing, Orienter, Result
 from orienteer.learning.beliefs import log_odds
+from orienteer.learning.check import check_of
 from orienteer.learning.fates import disagreements, fates, reasons
 from orienteer.learning.finding import Finding, Pair
 from orienteer.learning.knowledge import Knowledge
@@ -30,6 +31,7 @@ def report(study: Study, knowledge: Knowledge, finding: Finding, timings: dict[s
         dag=[[names[cause], names[effect]] for cause, effect in pairs(dag) if cause in present],
         hidden_factors=[{"variables": [names[at] for at in factor]} for factor in finding.factors],
         likely_missing=_likely_missing(knowledge, finding),
+        check=check_of(study, finding, dag),
         claims=told.claims,
         conflicts=told.conflicts,
         disagreements=disagreements(knowledge, finding),

@@ -187,6 +187,19 @@ class DisagreementSchema(ArcSchema):
     text = fields.String()
 
 
+class LeftoverSchema(ArcSchema):
+    lag = fields.Integer()
+    correlation = fields.Float(**about("The size of what is left between the two, given their causes."))
+
+
+class CheckSchema(Schema):
+    pairs = fields.Integer(**about("How many pairs the graph says are independent, given their causes."))
+    failed = fields.Integer(**about("How many of them are not so in the table."))
+    detectable = fields.Float(allow_none=True, **about("About the least correlation that would count."))
+    worst = fields.List(fields.Nested(LeftoverSchema))
+    text = fields.String()
+
+
 class HiddenFactorSchema(Schema):
     variables = fields.List(fields.String(), **about("One thing outside the table drives all of these."))
 
@@ -198,6 +211,7 @@ class ResultSchema(Schema):
     dag = fields.List(fields.List(fields.String()), **about("One way to direct all edges, as [from, to]."))
     likely_missing = fields.List(fields.Nested(LikelyMissingSchema))
     hidden_factors = fields.List(fields.Nested(HiddenFactorSchema))
+    check = fields.Nested(CheckSchema, allow_none=True)
     claims = fields.List(fields.Nested(ClaimSchema), **about("Each thing stated, and what became of it."))
     conflicts = fields.List(fields.Nested(ConflictSchema))
     disagreements = fields.List(fields.Nested(DisagreementSchema))

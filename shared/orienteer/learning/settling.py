@@ -34,6 +34,7 @@ class SettledGraph:
             for other in np.flatnonzero(dag[middle] | dag[:, middle]).tolist()
         ]
         self._doubtful = np.unique(np.array(doubtful, np.int64))
+        self._leanings: tuple[Pair, ...] = ()
         forced = pairs(dag & ~allowed.T)
         for cause, effect in forced:
             orient(self.marks, cause, effect, DEFINITIVE)
@@ -67,7 +68,9 @@ class SettledGraph:
         return True
 
     def undirect(self, a: int, b: int) -> None:
+        """Take back the direction of the arc from a to b. `a_dag` still prefers it."""
         self.marks[a, b] = self.marks[b, a] = LINE
+        self._leanings += ((a, b),)
 
     def remove(self, a: int, b: int) -> None:
         self.marks[a, b] = self.marks[b, a] = NONE
@@ -100,6 +103,11 @@ class SettledGraph:
     def a_dag(self, precedes: Mask) -> Mask:
         """One way to direct all the edges that keeps the tiers."""
         graph = self.copy()
+        order = ((graph.marks == DEFINITIVE) | precedes) * np.uint8(DEFINITIVE)
+        for a, b in self._leanings:
+            if graph.marks[a, b] == LINE and not closes_cycle(order, a, b):
+                orient(order, a, b, DEFINITIVE)
+                orient(graph.marks, a, b, DEFINITIVE)
         while True:
             marks = graph.marks.copy()
             extend(marks, DEFINITIVE)

@@ -1,0 +1,145 @@
+"""Checks a graph against its table: where it has no link, is any dependence left?
+
+Each variable is regressed on its causes. If the graph is right, what is left of two variables that it does
+not link is uncorrelated. That is tested as in Shah and Peters (2020), which suits any kind of column and
+stays valid if one of the two regressions misfits. It shares nothing with the scores that chose the graph.
+"""
+
+from itertools import combinations
+from statistics import NormalDist
+
+import numpy as np
+from numpy.typing import NDArray
+
+from orienteer.graphs.graph import reachable
+from orienteer.graphs.marks import NONE, Mask, pairs
+from orienteer.graphs.result import Check, Leftover
+from orienteer.learning.finding import Finding
+from orienteer.learning.study import Study
+from orienteer.learning.wording import ends
+from orienteer.tables import Column
+
+Singles = NDArray[np.float32]
+
+MOST_ROWS = 4000
+FEWEST_ROWS = 30
+MOST_STATES = 4
+"""Of a category's states, only the commonest are looked at."""
+MOST_PRODUCTS = 3
+"""A variable's regression has the products of this many of its causes."""
+FALSE_ALARMS = 0.05
+"""The chance that a right graph fails on some pair."""
+SLIGHT = 0.1
+"""A smaller correlation is not counted, however many rows show it."""
+WORST = 5
+
+
+def check_of(study: Study, finding: Finding, dag: Mask) -> Check:
+    """`dag` is the finding's graph with all its edges directed."""
+    naming, tested = study.knowledge.naming, _implied_independent(study, finding)
+    count, stride = int(tested.sum()) // 2, -(-study.rows // MOST_ROWS)
+    rows = -(-study.rows // stride)
+    if not count or rows < FEWEST_ROWS:
+        why = f"With under {FEWEST_ROWS} rows" if count else "Since it leaves no pair unlinked"
+        text = f"{why}, the graph cannot be checked against the table."
+        return {"pairs": 0, "failed": 0, "detectable": None, "worst": [], "text": text}
+
+    shapes = [_Shape(column, stride) for column in study.columns]
+    left = [
+        _residuals(own, [shapes[at] for at in np.flatnonzero(dag[:, child])])
+        for child, own in enumerate(shapes)
+    ]
+    starts, residuals = np.cumsum([0, *map(len, left)])[:-1], np.concatenate(left)
+    correlations, squares = np.abs(residuals @ residuals.T), residuals * residuals
+    widths = np.array([len(each) for each in left])
+    critical = -NormalDist().inv_cdf(FALSE_ALARMS / (widths @ tested @ widths))
+    correlations *= correlations > critical * np.sqrt(squares @ squares.T)
+    largest = np.maximum.reduceat(np.maximum.reduceat(correlations, starts, 0), starts, 1) * tested
+    failed = sorted(pairs(np.triu(largest >= SLIGHT)), key=lambda pair: -largest[pair])
+    worst: list[Leftover] = []
+    for pair in failed[:WORST]:
+        a, b = pair if pair[1] not in naming.past else pair[::-1]
+        size = round(min(float(largest[pair]), 1.0), 2)
+        worst.append({**ends(naming, a, b), "lag": naming.variable(a)[1], "correlation": size})
+    detectable = round(min(max(SLIGHT, critical / rows**0.5), 1.0), 2)
+    text = _sentence(count, len(failed), detectable, worst)
+    return {"pairs": count, "failed": len(failed), "detectable": detectable, "worst": worst, "text": text}
+
+
+def _sentence(count: int, failed: int, detectable: float, worst: list[Leftover]) -> str:
+    if not failed:
+        which = "the one pair" if count == 1 else f"all {count:,} pairs"
+        return (
+            f"The table bears out {which} that the graph leaves unlinked: "
+            f"given their causes, no correlation of {detectable:g} or more is left."
+        )
+    first = worst[0]
+    return (
+        f"Of the {count:,} pairs that the graph leaves unlinked, {failed:,} {'is' if failed == 1 else 'are'} "
+        f"still correlated given their causes, so a link or a hidden cause may be missing. "
+        f"The worst is {first['from']} and {first['to']}, at {first['correlation']:g}."
+    )
+
+
+def _implied_independent(study: Study, finding: Finding) -> Mask:
+    """The unlinked pairs, less those that hidden causes join, by way of any variables."""
+    naming, marks = study.knowledge.naming, finding.graph.marks
+    usable = study.varies & ~study.copies.any(0) & ~study.knowledge.defined.any(0)
+    usable[list(naming.context)] = False
+    tested = (marks == NONE) & (marks.T == NONE) & usable & usable[:, None]
+    np.fill_diagonal(tested, False)
+    tested[np.ix_(list(naming.past), list(naming.past))] = False
+    sharing: dict[int, set[int]] = {}
+    for group in (*finding.confounded, *finding.factors):
+        for member in group:
+            sharing.setdefault(member, set()).update(group)
+    for member in sharing:
+        tested[member, list(reachable([member], sharing))] = False
+    return tested
+
+
+class _Shape:
+    """A column's cells in the forms that the check reads."""
+
+    def __init__(self, column: Column, stride: int) -> None:
+        cells = column.values[::stride]
+        self.cells, self.states = cells, len(column.states)
+        if column.states:
+            counts = np.bincount(cells, minlength=2)
+            common = np.argsort(-counts, kind="stable")[:, None].astype(cells.dtype)
+            self.curves = (cells == common[1:30]).astype(np.float32)
+            self.own = self.curves if len(counts) == 2 else (cells == common[:MOST_STATES]).astype(np.float32)
+        else:
+            ordered = np.sort(cells)
+            low, *knots, high = ordered[
+                (np.array([0.002, 0.1, 0.3, 0.5, 0.7, 0.9, 0.998]) * len(cells)).astype(int)
+            ]
+            tame = cells.clip(low, high)
+            scale = tame.std() or 1.0
+            self.own = ((tame - tame.mean()) / scale).astype(np.float32)[None]
+            bends = np.maximum(tame - np.unique(knots)[:, None], 0) / scale
+            self.curves = np.concatenate([self.own, bends], dtype=np.float32)
+
+
+def _residuals(own: _Shape, causes: list[_Shape]) -> Singles:
+    """What the causes leave of each of a variable's own rows, at unit length."""
+    rows = own.own.shape[1]
+    cell, cells, terms = np.zeros(rows, np.int64), 1, []
+    for cause in causes:
+        if cause.states and cells * cause.states <= rows / 10:
+            cell, cells = cell * cause.states + cause.cells, cells * cause.states
+        else:
+            terms.append(cause.curves)
+    for first, second in combinations(causes[:MOST_PRODUCTS], 2) if terms else ():
+        terms.append((first.own[:, None] * second.own).reshape(-1, rows))
+    both = np.concatenate([own.own, *terms])[: len(own.own) + rows // 5]
+    sizes = np.maximum(np.bincount(cell, minlength=cells), 1)
+    means = np.array([np.bincount(cell, row, cells) / sizes for row in both], np.float32)
+    left, design = np.split(both - means.take(cell, axis=1), [len(own.own)])
+    if len(design):
+        wide = design.astype(np.float64)
+        slopes = np.linalg.solve(wide @ wide.T + 1e-6 * rows * np.eye(len(wide)), wide @ left.T)
+        left = left - (slopes.T @ wide).astype(np.float32)
+    # What is left of a variable that its causes all but determine is rounding error.
+    lengths = np.sqrt((left * left).sum(1, keepdims=True))
+    return np.where(lengths > 0.01 * rows**0.5, left / np.maximum(lengths, 1e-6), np.float32(0))

@@ -1,0 +1,60 @@
+"""The traces that a hidden cause of two variables leaves in the best DAG.
+
+Suppose that something hidden drives both b and c, and a causes b. A DAG links b to c. But b is then a
+collider, so that knowing it makes a tell of c, and the DAG needs a second arc from a to c. That arc is the
+trace: it is needed while b is among c's parents, and useless without. Conversely, if a strong cause of b has
+no arc to c, then b to c is no imitation (it is "visible": Zhang, 2008).
+"""
+
+import math
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from orienteer.graphs.marks import DEFINITIVE, LINE, Marks, Mask, pairs
+from orienteer.learning.finding import Finding, Pair
+from orienteer.learning.search.climbing import scorer_for
+from orienteer.learning.search.families import family_score
+from orienteer.learning.study import Study
+
+MOST_TRIED = 4
+"""Of the causes that the two ends of an arc share, the weakest few are tried as imitations."""
+
+
+@dataclass(frozen=True)
+class Traces:
+    """What speaks for and against a hidden cause in place of one arc."""
+
+    needless: dict[int, float]
+    """For each cause of the tail that has an arc to the head too: the log odds that the head could do without
+    that arc, if it did without this one."""
+    unseen: float
+    """The nats that arcs to the head from the tail's other causes would have gained, had a hidden cause made
+    the link. The DAG has no such arcs."""
+
+
+def traces_of(study: Study, finding: Finding, classes: Marks, wanted: Mask) -> dict[Pair, Traces]:
+    """The traces at each wanted arc of the DAG, whose equivalence class has the marks `classes`."""
+    dag, support, chances = finding.dag, np.maximum(finding.support, 0), finding.chances_or_marks()
+    scorer, arc_prior = scorer_for(study, 0, 1.0), finding.arc_prior or 0.0
+    causes = [frozenset(np.flatnonzero(column).tolist()) for column in dag.T]
+
+    @cache
+    def score(child: int, parents: frozenset[int]) -> float:
+        return family_score(scorer, child, np.array(sorted(parents), np.int64))
+
+    found = {}
+    for tail, head in pairs(wanted):
+        rest, needless, unseen = causes[head] - {tail}, {}, 0.0
+        if classes[tail, head] == DEFINITIVE:
+            shared = [other for other in rest if classes[other, tail] >= LINE]
+            for other in sorted(shared, key=lambda other: (support[other, head], other))[:MOST_TRIED]:
+                needless[other] = score(head, rest - {other}) - score(head, rest) - arc_prior
+            for other in causes[tail] - rest:
+                if classes[other, tail] == DEFINITIVE:
+                    sure = 2 * chances[other, tail] - chances[other, tail] - chances[tail, other]
+                    share = -math.expm1(-2 * support[other, tail] / study.rows)
+                    unseen += max(sure, 0.0) * share * support[tail, head]
+        found[tail, head] = Traces(needless, unseen)
+    return found
