@@ -12,7 +12,6 @@ if TYPE_CHECKING:
     from orienteer.tables.choices import ChoicesSchema as ChoicesSchema
     from orienteer.tables.description import describe as describe
     from orienteer.tables.description import key_of as key_of
-    from orienteer.tables.planning import Plan as Plan
     from orienteer.tables.planning import plan as plan
     from orienteer.tables.preparation import prepare as prepare
     from orienteer.tables.reading.files import read_table as read_table
@@ -25,6 +24,8 @@ if TYPE_CHECKING:
     from orienteer.tables.recipe import Derivation as Derivation
     from orienteer.tables.recipe import Recipe as Recipe
     from orienteer.tables.recipe import Variable as Variable
+    from orienteer.tables.rows.arrangement import Plan as Plan
+    from orienteer.tables.rows.timeline import Rows as Rows
     from orienteer.tables.storage import load_table as load_table
     from orienteer.tables.storage import save_table as save_table
     from orienteer.tables.table import MISSING as MISSING
@@ -35,7 +36,7 @@ _MODULES = {
     "binning": ("binned",),
     "choices": ("Choices", "ChoicesSchema"),
     "description": ("describe", "key_of"),
-    "planning": ("Plan", "plan"),
+    "planning": ("plan",),
     "preparation": ("prepare",),
     "reading.files": ("read_table",),
     "reading.frames": ("Tabular", "as_table", "from_frame"),
@@ -43,6 +44,8 @@ _MODULES = {
     "reading.parquet": ("as_parquet",),
     "reading.settings": ("ReadingSchema",),
     "recipe": ("Derivation", "Recipe", "Variable"),
+    "rows.arrangement": ("Plan",),
+    "rows.timeline": ("Rows",),
     "storage": ("load_table", "save_table"),
     "table": ("MISSING", "Column", "Table"),
 }

@@ -3,12 +3,12 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from dataclasses import fields as fields_of
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from marshmallow import Schema, ValidationError, fields
 from marshmallow.validate import Length, OneOf, Range
 
-from orienteer.tables.limits import MAX_MISSING_CODES, MAX_NAME_LENGTH, MAX_STATES
+from orienteer.tables.limits import MAX_LAG, MAX_MISSING_CODES, MAX_NAME_LENGTH, MAX_STATES
 from orienteer.validation import about
 
 Missing = Sequence[str | float] | Mapping[str, Sequence[str | float]]
@@ -58,6 +58,25 @@ class MissingValues(fields.Field[Missing]):
         return [(text if isinstance(each, str) else fields.Float()).deserialize(each) for each in values]
 
 
+class Role(fields.Field[str | bool]):
+    """The column that plays a part, or false for none."""
+
+    def __init__(self, description: str, may_be_true: bool = False) -> None:
+        switch = {"type": "boolean"} | ({} if may_be_true else {"enum": [False]})
+        text = f"{description} Found by default; false for none."
+        super().__init__(
+            load_default=None, metadata={"oneOf": [{"type": "string"}, switch], "description": text}
+        )
+        self.may_be_true = may_be_true
+
+    def _deserialize(self, value: Any, *_: Any, **__: Any) -> Any:
+        return (
+            value
+            if value is False or (value is True and self.may_be_true)
+            else column_name().deserialize(value)
+        )
+
+
 class CorrectionsSchema(Schema):
     """Corrections that can be made as a file is read, or for one job."""
 
@@ -75,6 +94,15 @@ class ChoicesSchema(CorrectionsSchema):
     bins = fields.Dict(
         column_name(), Bins(), load_default=None, **about("Makes numeric columns categorical.")
     )
+    count = Role("The column that says how many cases a row stands for.")
+    unit = Role("The column that says whose row it is, where each has several.")
+    time = Role("The column that orders the rows, or true for their own order.", may_be_true=True)
+    max_lag = fields.Integer(
+        load_default=None,
+        strict=True,
+        validate=Range(0, MAX_LAG),
+        **about("The longest delay to look for, in steps of time. Found by default."),
+    )
 
 
 @dataclass(frozen=True)
@@ -85,14 +113,25 @@ class Choices:
     kinds: Mapping[str, str] | None = None
     bins: Mapping[str, int | Sequence[float]] | None = None
     missing: Missing | None = None
+    count: str | Literal[False] | None = None
+    unit: str | Literal[False] | None = None
+    time: str | bool | None = None
+    max_lag: int | None = None
 
     @classmethod
     def of(cls, options: Mapping[str, Any]) -> Self:
         """The choices among a job's options."""
         return cls(**{field.name: options[field.name] for field in fields_of(cls) if field.name in options})
 
+    @property
+    def roles(self) -> dict[str, str]:
+        """The columns that are named as count, unit and time."""
+        roles = {"count": self.count, "unit": self.unit, "time": self.time}
+        return {option: name for option, name in roles.items() if isinstance(name, str)}
+
     def named(self) -> list[tuple[str, str]]:
         """Each option that names a column, with that column."""
         by_column = self.missing if isinstance(self.missing, Mapping) else None
         options = {"columns": self.columns, "kinds": self.kinds, "bins": self.bins, "missing": by_column}
-        return [(option, name) for option, names in options.items() for name in names or ()]
+        named = [(option, name) for option, names in options.items() for name in names or ()]
+        return [*named, *self.roles.items()]

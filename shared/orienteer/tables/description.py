@@ -34,6 +34,7 @@ def describe(table: Table) -> dict[str, Any]:
         "columns": [_describe(column) | _part_played(column.name, made.recipe) for column in columns],
         "warnings": list(made.table.warnings),
         "source": table.source,
+        "rows_are": {"count": made.recipe.count, "unit": made.recipe.unit, "time": made.recipe.time},
     }
 
 

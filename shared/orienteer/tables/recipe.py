@@ -17,6 +17,8 @@ from orienteer.tables.names import listed, require_known
 from orienteer.tables.numerals import number_text, parse_number
 from orienteer.tables.preparation import as_kind
 from orienteer.tables.reading.frames import Tabular, as_table
+from orienteer.tables.rows.counts import expanded
+from orienteer.tables.rows.timeline import Rows, rows_by
 from orienteer.tables.table import MISSING, Column, Table
 
 
@@ -66,6 +68,17 @@ class Recipe:
     """Sorted by name."""
     derived: tuple[Derivation, ...] = ()
     """No variable is derived twice, or from itself by way of others."""
+    count: str | None = None
+    """The column that says how many cases a row stands for."""
+    unit: str | None = None
+    """The column that says whose row it is."""
+    time: str | bool | None = None
+    """The column that orders the rows, or True for their own order."""
+    max_lag: int = 0
+    patterns: tuple[str, ...] = ()
+    """The trends and seasons that were allowed for."""
+    traits: tuple[str, ...] = ()
+    """The variables that are the same in all the rows of a unit."""
 
     @classmethod
     def of(cls, prepared: Table) -> Self:
@@ -94,32 +107,47 @@ class Recipe:
 
     def sources(self, names: Collection[str] | None = None) -> list[str]:
         """The table's columns that `apply` needs for these variables."""
-        return [source for variable in self._chosen(names) for source in variable.sources]
+        sources = [source for variable in self._chosen(names) for source in variable.sources]
+        return [*sources, self.count] if self.count else sources
 
     def with_scales(self, scales: Mapping[str, str]) -> Self:
         changed = [replace(v, scale=scales[v.name]) if v.name in scales else v for v in self.variables]
         return replace(self, variables=tuple(changed))
 
     def with_bins(self, columns: Collection[Column]) -> Self:
-        """The recipe with the bins that some of its numeric variables were given afterwards."""
-        cut = {column.name: Variable.of(column) for column in columns if column.states}
+        """The recipe with the bins that some of its numeric variables were given afterwards.
+
+        Cuts through what is left of a number, once its unit or its season is taken out, say nothing of it.
+        """
+        if self.unit or self.patterns:
+            return self
+        cut = {column.name: Variable.of(column) for column in columns if column.cuts}
         return replace(self, variables=tuple(cut.get(variable.name, variable) for variable in self.variables))
 
     def apply(self, data: Tabular, names: Collection[str] | None = None) -> Table:
         """The variables, or just those in `names`, made from the same table or from another like it.
 
         States keep their order and their codes, so in another table some may not occur. A state that the
-        recipe does not know becomes a missing cell, with a warning.
+        recipe does not know becomes a missing cell, with a warning. A table of counts gets a row for each
+        case. Otherwise the rows stay as they are, and `rows_of` tells their units and times.
 
         Raises:
             InputError: The table lacks a column, or holds words where the recipe has numbers.
         """
         table = as_table(data, set(self.sources(names)))
+        wanted = _only(table, self.sources(names))
+        table = expanded(wanted, self.count, len(self.variables)) if self.count else wanted
         by_name = {column.name: column for column in table.columns}
-        for source in self.sources(names):
-            require_known(source, by_name, "table", "column")
         columns = tuple(_make(variable, by_name, table.rows) for variable in self._chosen(names))
         return Table(columns, table.rows, tuple(note for c in columns for note in c.notes), table.source)
+
+    def rows_of(self, data: Tabular) -> Rows:
+        """The unit and the time of each row of `apply`."""
+        roles = [name for name in (self.unit, self.time) if isinstance(name, str)]
+        if not roles and not self.time:
+            return Rows()
+        table = _only(as_table(data, set(roles or self.sources()[:1])), roles)
+        return replace(rows_by(table.columns, self.unit, self.time, table.rows), patterns=self.patterns)
 
     def _chosen(self, names: Collection[str] | None) -> list[Variable]:
         wanted = None if names is None else {self[name].name for name in names}
@@ -136,9 +164,16 @@ class Recipe:
                 key: tuple(kind(**_tuples(each)) for each in stored.get(key, ()))
                 for key, kind in (("variables", Variable), ("derived", Derivation))
             }
-            return cls(**{**stored, **parts})
+            return cls(**{**_tuples(stored), **parts})
         except (TypeError, AttributeError) as error:
             raise InputError(f"The recipe cannot be read: {error}", "recipe") from error
+
+
+def _only(table: Table, names: Collection[str]) -> Table:
+    known, wanted = set(table.names), set(names)
+    for name in names:
+        require_known(name, known, "table", "column")
+    return replace(table, columns=tuple(column for column in table.columns if column.name in wanted))
 
 
 def _to_json(value: Any) -> Any:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from orienteer.tables.derived.samples import Floats, off_mode
+from orienteer.tables.derived.samples import Floats, is_code, off_mode
 from orienteer.tables.limits import MAX_STATES
 from orienteer.tables.table import MISSING, Column
 
@@ -142,7 +142,7 @@ def _groups(columns: Sequence[Column], wild_share: float, fewest_states: int) ->
     sizes = np.array([size for *_, size in coded])
     start = np.stack([codes[: 16 * _GLANCE] for _, codes, _ in coded], axis=1)
     for at, (source, codes, size) in enumerate(coded):
-        if size < fewest_states or (source.kind == "numeric" and not _is_code(source)):
+        if size < fewest_states or (source.kind == "numeric" and not is_code(source)):
             continue
         possible = np.flatnonzero(sizes <= size)
         for length in (_GLANCE // 2, 4 * _GLANCE, 16 * _GLANCE):
@@ -192,12 +192,6 @@ def _grouping(
         return None
     members = np.bincount(group_of, minlength=groups)
     if members.max() == 1:
-        return "copy" if result.kind != "numeric" or _is_code(result) else "groups"
+        return "copy" if result.kind != "numeric" or is_code(result) else "groups"
     gate = groups == 2 and members.min() == 1  # as for bands
     return None if gate else "groups"
-
-
-def _is_code(column: Column) -> bool:
-    """Whether numbers are close whole ones, as hours and codes are. A price that labels a shop does not."""
-    distinct = np.unique(column.values[~np.isnan(column.values)])
-    return bool((distinct % 1 == 0).all() and distinct[-1] - distinct[0] < 3 * len(distinct))

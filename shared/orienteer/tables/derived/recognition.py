@@ -12,7 +12,6 @@ from orienteer.tables.derived.samples import some_rows
 from orienteer.tables.names import listed
 from orienteer.tables.recipe import Derivation
 from orienteer.tables.table import MISSING, Column, Table, gaps
-from orienteer.threads import serial_blas
 
 _CHECKED_ROWS = 10_000
 _FEWEST_ROWS = 20
@@ -35,8 +34,7 @@ def recognise(table: Table, order: Iterable[str]) -> tuple[Table, tuple[Derivati
     if has_numbers:
         # A wide table is searched in blocks of neighbours. Of two columns that are alike, the first is used.
         sample.sort(key=lambda c: place.get(c.name, 0) if len(columns) > 100 else originals[c.name] != c.name)
-        with serial_blas():
-            chosen.add_formulas(list(formulas(sample)))
+        chosen.add_formulas(list(formulas(sample)))
     # A region is taken from the state, and not from the town.
     for each in sorted(recoded, key=lambda each: (len(each.source.states) or MISSING, each.kind)):
         if each.kind != "copy":

@@ -43,3 +43,13 @@ def off_mode(values: Floats) -> NDArray[np.bool_]:
     """The rows that say something about a column: those without its commonest value."""
     distinct, counts = np.unique(values, return_counts=True)
     return np.asarray(values != distinct[counts.argmax()])
+
+
+def is_code(column: Column) -> bool:
+    """Whether numbers are close whole ones, as hours and codes are. A price that labels a shop is not."""
+    if column.values.dtype != np.float64 or (column.values[:50] % 1 > 0).any():
+        return False
+    distinct = np.unique(column.values[~np.isnan(column.values)])
+    return bool(
+        len(distinct) and (distinct % 1 == 0).all() and distinct[-1] - distinct[0] < 3 * len(distinct)
+    )

@@ -1,0 +1,169 @@
+"""Turns rows that depend on each other into rows that can be learned from as if they did not."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from orienteer.errors import InputError
+from orienteer.tables.limits import MAX_COLUMNS, check_shape
+from orienteer.tables.names import listed
+from orienteer.tables.recipe import Derivation, Recipe
+from orienteer.tables.rows.dependence import PERIOD_EFFECTS
+from orienteer.tables.rows.signals import Whole
+from orienteer.tables.rows.structure import Structure
+from orienteer.tables.rows.timeline import Rows, past_name
+from orienteer.tables.rows.units import is_trait
+from orienteer.tables.rows.within import MANY_UNITS, one_row_each, without_levels, without_patterns
+from orienteer.tables.table import Column, Table
+
+_BLOCKS = 25
+
+
+@dataclass(frozen=True)
+class Plan:
+    recipe: Recipe
+    table: Table
+    """What learning works on, with the warnings: the recipe's variables, their past, and the calendar."""
+    derived: tuple[Derivation, ...] = ()
+    """Those of the recipe that hold among this table's columns."""
+    past: Mapping[str, tuple[str, int]] = field(default_factory=dict)
+    """The variable and the lag of each column that holds earlier values."""
+    calendar: frozenset[str] = frozenset()
+    """Columns that stand for the seasons of a category. Nothing causes them, and they are not reported."""
+    earliest: frozenset[str] = frozenset()
+    """Variables that only each other can cause: a unit or a time that is kept as one, or traits."""
+    blocks: Whole | None = None
+    """Rows of one block, a unit or a stretch of time, are resampled together."""
+    between: "Plan | None" = None
+    """A row for each unit, from which the links of the recipe's `traits` are learned. In `table` the traits
+    have one state. Here every other variable is the unit's usual value."""
+
+
+def without_roles(table: Table, structure: Structure, keep: Collection[str]) -> Table:
+    """The unit and the time are no variables, unless they have few enough values to be categories."""
+    roles = [c for c in table.columns if c.name in (structure.unit, structure.time)]
+    gone = {c.name for c in roles if c.kind != "categorical" or len(c.states) >= MANY_UNITS}
+    if not structure.unit and not structure.time:
+        return table
+    kept = [c for c in table.columns if c.name not in gone - set(keep)]
+    # Any two running totals are in the same order, without being copies.
+    kept = [replace(c, fixed_kind=True) if structure.rows.only_rises_or_falls(c) else c for c in kept]
+    return replace(table, columns=tuple(_inert(c, table.rows) if c.name in gone else c for c in kept))
+
+
+def _inert(column: Column, rows: int) -> Column:
+    return Column(column.name, "categorical", np.zeros(rows, np.uint8), ("any",))
+
+
+def arranged(recipe: Recipe, table: Table, structure: Structure, lags: Collection[int]) -> Plan:
+    rows = structure.rows
+    if rows.units is None and rows.steps is None:
+        return Plan(recipe, table, recipe.derived)
+    roles = [c for c in table.columns if c.name in (structure.unit, structure.time) and len(c.states) > 1]
+    role_names = {column.name for column in roles}
+    given = role_names | {c.name for c in table.columns if c.copy_of in role_names}
+    columns = [c for c in table.columns if c.name not in given and len(c.states) != 1]
+    units = None if structure.unit in role_names else rows.units
+    traits = [c.name for c in columns if rows.units is not None and is_trait(c, rows.units)]
+    used_lags = tuple(sorted({*structure.lags, *lags} - {0})) if rows.are_series else ()
+    recipe = replace(
+        recipe,
+        unit=structure.unit,
+        time=structure.time,
+        max_lag=max(used_lags, default=0),
+        patterns=rows.patterns,
+        traits=tuple(traits) if units is not None else (),
+    )
+    table = replace(table, warnings=(*table.warnings, *_account(recipe, rows), *structure.warnings))
+    varying = [column for column in columns if column.name not in recipe.traits]
+    between = _between(recipe, table, columns, units) if units is not None and traits else None
+    if between and not varying:
+        return replace(between, recipe=recipe)
+    if units is not None:
+        varying = without_levels(varying, rows)
+    seasons: list[Column] = []
+    if rows.steps is not None and structure.time not in role_names:
+        varying, seasons = without_patterns(varying, rows, PERIOD_EFFECTS in rows.patterns)
+    remembered = [column for column in varying if not column.copy_of and column.name not in traits]
+    if len(remembered) * len(used_lags) > MAX_COLUMNS:
+        message = f"With these lags there would be over {MAX_COLUMNS:,} columns. Lower `max_lag`."
+        raise InputError(message, "max_lag")
+    check_shape(table.rows, len(remembered) * len(used_lags))
+    earlier = [rows.earlier(column, lag) for column in remembered for lag in used_lags]
+    past = {past_name(column.name, lag): (column.name, lag) for column in remembered for lag in used_lags}
+    by_name = {c.name: _inert(c, table.rows) if c.name in recipe.traits else c for c in table.columns}
+    if taken := [column.name for column in (*earlier, *seasons) if column.name in by_name]:
+        raise InputError(
+            f"The name {taken[0]!r} is needed for learning over time. Rename that column.", "time"
+        )
+    by_name |= {column.name: column for column in (*varying, *earlier, *seasons)}
+    kept = _usable_rows(rows, units, used_lags)
+    arrangement = tuple(_with_rows(by_name[name], kept) for name in sorted(by_name))
+    derived = [
+        replace(each, inputs=inputs)
+        for each in recipe.derived
+        if each.name not in {*recipe.traits, *given}
+        and (inputs := tuple(name for name in each.inputs if name not in recipe.traits))
+    ]
+    return Plan(
+        recipe,
+        replace(table, columns=arrangement, rows=len(kept)),
+        tuple(derived),
+        past,
+        frozenset(column.name for column in seasons),
+        frozenset(role_names),
+        _blocks(rows, units, kept),
+        between,
+    )
+
+
+def _with_rows(column: Column, rows: Whole) -> Column:
+    return replace(column, values=column.values[rows])
+
+
+def _between(recipe: Recipe, table: Table, columns: Sequence[Column], units: Whole) -> Plan:
+    size = int(units.max()) + 1
+    made = {column.name: one_row_each(column, units, column.name in recipe.traits) for column in columns}
+    every = tuple(made.get(column.name) or _inert(column, size) for column in table.columns)
+    derived = tuple(each for each in recipe.derived if {each.name, *each.inputs} <= set(recipe.traits))
+    return Plan(recipe, replace(table, columns=every, rows=size), derived, earliest=frozenset(recipe.traits))
+
+
+def _usable_rows(rows: Rows, units: Whole | None, lags: Sequence[int]) -> Whole:
+    """Rows that have their past, while that leaves most. With no time, each unit's mean uses up a row."""
+    if rows.steps is not None:
+        kept = rows.order
+        for lag in lags:
+            with_past = kept[rows.before(lag)[kept] >= 0]
+            kept = with_past if len(with_past) >= (0.2 if lag == lags[0] else 0.5) * len(rows.steps) else kept
+    else:
+        assert rows.units is not None
+        kept = np.argsort(rows.units, kind="stable")
+        if units is not None and (repeats := kept[1:][np.diff(units[kept]) == 0]).size:
+            kept = repeats
+    if not len(kept):
+        raise InputError("No row has a time.", "time")
+    return kept
+
+
+def _blocks(rows: Rows, units: Whole | None, kept: Whole) -> Whole | None:
+    if units is not None:
+        return units[kept]
+    return None if rows.steps is None else np.arange(len(kept)) * _BLOCKS // len(kept)
+
+
+def _account(recipe: Recipe, rows: Rows) -> list[str]:
+    notes = []
+    if rows.units is not None:
+        traits = f" Each counts once for {listed(recipe.traits, 5)}." if recipe.traits else ""
+        notes.append(
+            f"Column {recipe.unit!r} sorts the rows into {int(rows.units.max()) + 1:,} units, and lasting "
+            f"differences between them make no links.{traits} If they are no units, set `unit` to false."
+        )
+    if rows.steps is not None:
+        what = "The order of the rows" if recipe.time is True else f"Column {recipe.time!r}"
+        lags = f", with lags up to {recipe.max_lag}" if recipe.max_lag else ""
+        patterns = f" Allowed for: {', '.join(recipe.patterns)}." if recipe.patterns else ""
+        notes.append(f"{what} is taken as time{lags}.{patterns} If it is not, set `time` to false.")
+    return notes

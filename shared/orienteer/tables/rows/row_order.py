@@ -1,0 +1,59 @@
+"""Tells a table whose rows follow each other in time, with no date to say so, from one that is sorted."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from orienteer.tables.derived.samples import Floats
+from orienteer.tables.rows.signals import Whole
+from orienteer.tables.table import Column
+
+_GLANCE, _MOST_WITNESSES = 500, 40
+_CLOSE = 0.62
+"""Survey rows that were collected place by place are often somewhat alike, but seldom this much."""
+
+
+def runs_in_time(columns: Sequence[Column], order: Whole | None = None) -> bool:
+    """Whether neighbouring rows are more alike than rows a little further apart, in most columns.
+
+    Sorting by a column makes both about equally alike.
+    """
+    columns = [column for column in columns if column.kind in ("numeric", "categorical")][:_MOST_WITNESSES]
+    if len(columns) < 2 or len(columns[0].values) < 80:
+        return False
+    head = slice(_GLANCE) if order is None else order[:_GLANCE]
+    cells = [column.values[head] for column in columns]
+    is_number = np.array([not column.states for column in columns])
+    places = np.array([_ranks(each) if each.dtype.kind == "f" else each for each in cells], np.float32)
+    rows = places.shape[1]
+
+    def unlikeness(lag: int) -> Floats:
+        steps = places[:, lag:] - places[:, :-lag]
+        return np.asarray(
+            np.where(is_number, (steps * steps).mean(1), np.count_nonzero(steps, 1) / steps.shape[1])
+        )
+
+    far = np.maximum((unlikeness(9) + unlikeness(13)) / 2, 1e-9)
+    ratios = unlikeness(1) / far
+    if np.count_nonzero(ratios < _CLOSE) < 2:
+        return False
+    steps = np.diff(places)
+    changes, against = np.count_nonzero(steps, 1), np.minimum((steps > 0).sum(1), (steps < 0).sum(1))
+    few_runs = changes <= [2 * len(column.states) for column in columns]
+    is_sorted = few_runs | (is_number & (against <= 0.12 * changes))
+    for at in np.flatnonzero(is_number).tolist():
+        repeated = cells[at][1:][steps[at] == 0]
+        # Runs of one value, such as a town's tax in each of its houses, are not a heap such as dry days.
+        in_blocks = len(repeated) > rows / 2 and len(np.unique(repeated)) >= 8 and ratios[at] < 0.5
+        # A second key of a sort falls back at each group. So does the day of the month, but it steps evenly.
+        saws = is_sorted[at] and 0 < against[at] < rows / 12 and few_runs.any() and ratios[at] > 0.05
+        if (saws and np.mean(np.abs(np.diff(cells[at])) == 1) < 0.8) or (in_blocks and not is_sorted[at]):
+            return False
+    # In a sorted table the later keys come in runs too, and the jump between two groups looks like a step.
+    witnesses = ~is_sorted & (is_number | ~is_sorted.any())
+    close = (ratios < (_CLOSE / 2 if few_runs.any() else _CLOSE)) & (unlikeness(2) < 0.92 * far)
+    return bool(np.count_nonzero(close & witnesses) >= max(2, witnesses.sum() / 2))
+
+
+def _ranks(values: Floats) -> Whole:
+    return np.searchsorted(np.sort(values), values)
