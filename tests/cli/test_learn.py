@@ -57,7 +57,9 @@ def test_the_summary_shows_causes_open_directions_and_overruled_statements():
     assert lines[0].startswith("12 variables, 14 links, 4 of unknown direction")
     for start in ["crust ─┬▶ rejected data", "loaf_volume ─┘ data", "humidity ─?─ season unknown"]:
         assert any(line.startswith(start) for line in lines)
-    assert lines[lines.index("Overruled") + 1].startswith("dough_temperature → mixing_time (simulated baker): ")
+    assert lines[lines.index("Overruled") + 1].startswith(
+        "dough_temperature → mixing_time (simulated baker): "
+    )
 
 
 def test_options_reach_the_learner(folder):

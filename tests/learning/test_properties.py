@@ -55,8 +55,9 @@ def test_certain_knowledge_holds_however_wrong_it_is(method, seed):
         "tiers": tiers,
     }
     result = learn(frame, knowledge, method=method)
+    causal = [edge for edge in result.edges if not edge["hidden_cause"]]
     possible, tier = (
-        set(arcs_of(result.edges)),
+        set(arcs_of(causal)),
         {name: at for at, names in enumerate(tiers) for name in names},
     )
     assert all(arc in possible and arc[::-1] not in possible for arc in required)
@@ -65,7 +66,8 @@ def test_certain_knowledge_holds_however_wrong_it_is(method, seed):
     assert all(tier[a] <= tier[b] for a, b in possible if a in tier and b in tier)
     assert nx.is_directed_acyclic_graph(nx.DiGraph(map(tuple, result.dag)))
     assert set(map(tuple, result.dag)) <= possible
-    assert len(result.dag) == len(result.edges) == len(links(result))
+    assert len(result.dag) == len(causal)
+    assert len(result.edges) == len(links(result))
     assert ResultSchema().validate(json.loads(json.dumps(result.to_dict(), allow_nan=False))) == {}
 
 

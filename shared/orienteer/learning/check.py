@@ -86,6 +86,8 @@ def _implied_independent(study: Study, finding: Finding) -> Mask:
     naming, marks = study.knowledge.naming, finding.graph.marks
     usable = study.varies & ~study.copies.any(0) & ~study.knowledge.defined.any(0)
     usable[list(naming.context)] = False
+    if study.between:  # a trait is repeated on each of its unit's rows, which are no evidence about it
+        usable &= ~np.isin(study.names, study.recipe.traits)
     tested = (marks == NONE) & (marks.T == NONE) & usable & usable[:, None]
     np.fill_diagonal(tested, False)
     tested[np.ix_(list(naming.past), list(naming.past))] = False

@@ -114,6 +114,9 @@ class Knowledge:
         """The arcs that nothing certain rules out."""
         permitted = (self._banner < 0) & ~self.defined.T & (self.defined | ~self.defined.any(0))
         permitted[:, [*self.naming.past, *self.naming.context]] = False
+        if self.naming.earliest:
+            earliest = np.isin(np.arange(len(permitted)), list(self.naming.earliest))
+            permitted &= earliest[:, None] | ~earliest | self._stated_links
         np.fill_diagonal(permitted, False)
         return permitted
 
@@ -183,6 +186,10 @@ class Knowledge:
             repr(self.names[effect]),
             self.banned_by(cause, effect),
         )
+        if stated is None and effect in self.naming.past:
+            return "the present cannot cause the past"
+        if stated is None and effect in self.naming.earliest:
+            return f"{second} never changes within a unit, and {first} does"
         if stated is None:
             return f"{second if self.defined[:, effect].any() else first} is computed from other columns"
         if stated.said == "ban":

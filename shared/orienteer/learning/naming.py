@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from orienteer.tables import Plan
+
 
 @dataclass(frozen=True)
 class Naming:
@@ -15,6 +17,20 @@ class Naming:
     """For a column that holds a variable's past, that variable and the lag. Nothing causes these."""
     context: frozenset[int] = frozenset()
     """Columns such as the season, which are allowed for, caused by nothing, and never reported."""
+    earliest: frozenset[int] = frozenset()
+    """Variables that only each other can cause, such as the traits of a unit."""
+
+    @classmethod
+    def of(cls, planned: Plan) -> "Naming":
+        names = planned.table.names
+        number = {name: at for at, name in enumerate(names)}
+        return cls(
+            names,
+            {member: each.name for each in planned.recipe.variables for member in each.members},
+            {number[name]: source for name, source in planned.past.items()},
+            frozenset(number[name] for name in planned.calendar),
+            frozenset(number[name] for name in planned.earliest),
+        )
 
     @cached_property
     def present(self) -> list[int]:

@@ -23,7 +23,8 @@ from orienteer.learning.questions import Asking, Question
 from orienteer.learning.questions.choosing import next_questions
 from orienteer.learning.report import report
 from orienteer.learning.search import phases as search
-from orienteer.learning.study import Study
+from orienteer.learning.study import Study, once_per_study
+from orienteer.learning.traits import with_traits
 from orienteer.progress import Progress, portion, unwatched
 from orienteer.tables import Tabular, as_table
 from orienteer.threads import serial_blas
@@ -121,7 +122,7 @@ def resample(
     graphs = np.zeros((len(indices), size, size), np.uint8)
     for at, index in enumerate(indices):
         random = np.random.default_rng([study.options.seed, index])
-        rows = random.permutation(study.rows)[: max(1, round(RESAMPLED_SHARE * study.rows))]
+        rows = _some_rows(study, random)
         part = whole.with_values([column.values[rows] for column in whole.columns])
         part.options = replace(study.options, resamples=0, seed=int(random.integers(2**32)))
         found = run_phases(part, portion(progress, at / len(indices), (at + 1) / len(indices)))
@@ -167,7 +168,23 @@ def conclude(
     finding = with_hidden_causes(whole, answered, finding)
     questions = next_questions(whole, finding, answered, ask if isinstance(ask, Asking) else Asking(ask))
     timings = {name: round(seconds, 6) for name, seconds in zip(PHASES, draft.seconds, strict=True)}
-    return Conclusion(report(whole, answered, finding, timings), questions)
+    result = report(whole, answered, finding, timings)
+    if study.between:
+        across = conclude(study.between, _draft_of(study.between), answers).result
+        result = with_traits(result, across, study.recipe.traits)
+    return Conclusion(result, questions)
+
+
+_draft_of = once_per_study(run_phases)
+
+
+def _some_rows(study: Study, random: np.random.Generator) -> NDArray[np.intp]:
+    """The rows of one unit, or of one stretch of time, stay together."""
+    blocks = (
+        np.arange(study.rows) if study.blocks is None else np.unique(study.blocks, return_inverse=True)[1]
+    )
+    chosen = random.permutation(blocks.max() + 1)[: max(1, round(RESAMPLED_SHARE * (blocks.max() + 1)))]
+    return chosen if study.blocks is None else np.flatnonzero(np.isin(blocks, chosen))
 
 
 def _completed(study: Study, cells: NDArray[np.float64]) -> Study:

@@ -38,7 +38,7 @@ def report(study: Study, knowledge: Knowledge, finding: Finding, timings: dict[s
         experts=finding.experts,
         tiers=_tiers(knowledge, finding),
         fixed=_fixed(knowledge, finding),
-        binned={column.name: list(column.cuts) for column in study.columns if column.cuts},
+        binned={each.name: list(each.cuts) for each in study.recipe.variables if each.cuts},
         max_depth=study.options.max_depth if study.options.method == "paper" else None,
         warnings=list(study.warnings),
         timings=timings,

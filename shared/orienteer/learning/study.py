@@ -19,7 +19,7 @@ from orienteer.learning.stated import Stated, read_knowledge
 from orienteer.options import Options
 from orienteer.statistics.observations import Observations, Scratch, new_scratch, observe
 from orienteer.statistics.scales import on_best_scale
-from orienteer.tables import Choices, Derivation, Table, binned, plan
+from orienteer.tables import Choices, Derivation, Plan, Table, binned, plan
 from orienteer.tables.names import listed, require_known
 
 Draft = dict[str, Any]
@@ -59,14 +59,24 @@ class Study:
         stated, answers = _read(table, knowledge, choices)
         linked = {name for each in stated if each.source == "statement" for name in each.variables}
         linked |= {name for answer in answers if answer.kind == "pair" for name in answer.variables}
-        planned = plan(table, choices, keep=linked)
-        prepared, recipe = planned.table, planned.recipe
-        aliases = {member: variable.name for variable in recipe.variables for member in variable.members}
+        lags = {each.lag or 0 for each in stated} | {answer.lag for answer in answers}
+        planned = plan(table, choices, keep=linked, lags=lags)
+        self.between: Study | None = None if planned.between is None else copy(self)
+        """The study of a row for each unit, from which the links of traits are learned."""
+        if self.between and planned.between:
+            self.between.between = None
+            self.between._take(planned.between, stated, answers, linked)
+        self._take(planned, stated, answers, linked)
+
+    def _take(self, planned: Plan, stated: list[Stated], answers: list[Answer], linked: set[str]) -> None:
+        chosen, choices = self.options, self.options.choices
+        prepared, recipe, naming = planned.table, planned.recipe, Naming.of(planned)
         self.rows, self.names, self.warnings = prepared.rows, prepared.names, list(prepared.warnings)
+        self.blocks = planned.blocks
         if len(self.names) < 2:
             problem = f"Learning needs two usable columns, and the table has {len(self.names)}."
             raise InputError(" ".join([problem, *self.warnings[:5]]), "dataset")
-        if left_out := sorted(linked - {*self.names, *aliases}):
+        if left_out := sorted(linked - {*self.names, *naming.aliases}):
             self.warnings.append(
                 f"Statements about {listed(left_out)} are ignored: they are not among `columns`."
             )
@@ -82,7 +92,7 @@ class Study:
             self.warnings.append(f"{listed(cut)}: binned by quantile. `binned` gives the cuts.")
         self.numeric = np.array([column.kind == "numeric" for column in self.columns])
         self.varies = np.array([len(column.states) != 1 for column in self.columns])
-        self.knowledge = _knowledge(Naming(self.names, aliases), stated, answers, recipe.derived)
+        self.knowledge = _knowledge(naming, stated, answers, planned.derived)
         self._scratch: dict[int, Scratch] = {}
 
     @cached_property
