@@ -17,7 +17,7 @@ from tests.support.waiting import eventually
 
 CHECK_EACH_BROKER = """
 import os, sys
-from orienteer.jobs import broker
+from orienteer.jobs.queueing import broker
 from orienteer.runtime.settings import settings
 
 for url in sys.argv[1:]:
@@ -117,7 +117,7 @@ def test_under_a_path_prefix_no_page_points_outside_it(proxied):
     pages += [
         f"/tools/causes/{path}" for path in ("docs", "app/", f"app/jobs/{job}", f"app/jobs/{job}/questions")
     ]
-    targets = set()
+    targets = {submitted.headers["Location"]}
     for page in pages:
         reply = browser.get(proxied.url + page, headers={"Accept": "text/html"})
         assert reply.status_code == 200 and "sign-in" not in reply.url, page

@@ -78,7 +78,7 @@ def _run_example(url: str, key_file: Path) -> None:
             bakery.KNOWLEDGE,
             name="Why are loaves rejected?",
             descriptions=bakery.DESCRIPTIONS,
-            questions=MOST_QUESTIONS,
+            questions={"max": MOST_QUESTIONS, "kinds": ["pair", "fixed", "order"]},
         )
         result = job.result()
         link = job.invite(show_graph=True)

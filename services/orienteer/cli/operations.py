@@ -59,7 +59,7 @@ def installation(migrated: bool = True) -> Iterator[None]:
 @_concurrency_option
 def serve(host: str, port: int, concurrency: int | None) -> None:
     """Run the API, the pages and a worker. It needs no other server, and Ctrl-C stops it all."""
-    from orienteer.jobs import presence
+    from orienteer.jobs.queueing import presence
     from orienteer.runtime.supervisor import Supervisor
 
     with Supervisor() as supervisor, installation():
@@ -92,7 +92,7 @@ def api(host: str, port: int) -> None:
 @click.option("--check", is_flag=True, help="Only check that a worker on this host is alive, for a probe.")
 def worker(concurrency: int | None, check: bool) -> None:
     """Run jobs and send webhooks. Any number of workers can share one database, broker and storage."""
-    from orienteer.jobs import presence
+    from orienteer.jobs.queueing import presence
     from orienteer.runtime.supervisor import Supervisor
 
     if check:
@@ -150,7 +150,7 @@ def restore(file: Path) -> None:
 
 def _check_settings() -> None:
     """Refuse to start with a broker or a storage that can never work."""
-    from orienteer.jobs import broker
+    from orienteer.jobs.queueing import broker
     from orienteer.store import storage
 
     broker.celery_app()
@@ -172,7 +172,7 @@ def _start_api(supervisor: "Supervisor", host: str, port: int, await_worker: str
 
 
 def _start_worker(supervisor: "Supervisor", concurrency: int | None) -> None:
-    from orienteer.jobs import presence
+    from orienteer.jobs.queueing import presence
     from orienteer.worker import processes, warm_up
 
     warm_up()

@@ -18,7 +18,8 @@ from gunicorn.app.base import BaseApplication
 from gunicorn.glogging import Logger
 from gunicorn.workers.gthread import ThreadWorker
 
-from orienteer.jobs import presence, waiting
+from orienteer.jobs import waiting
+from orienteer.jobs.queueing import presence
 from orienteer.runtime import offload
 from orienteer.runtime.sandbox import end_with_parent
 from orienteer.server.app import create_app

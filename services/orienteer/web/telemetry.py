@@ -12,7 +12,8 @@ from prometheus_client import CollectorRegistry, Counter, Histogram, ProcessColl
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
-from orienteer.jobs import health, presence
+from orienteer.jobs import health
+from orienteer.jobs.queueing import presence
 from orienteer.runtime import logs
 from orienteer.runtime.errors import Unavailable
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection
 
 from sqlalchemy import func, select
 
-from orienteer.jobs import broker, presence
+from orienteer.jobs.queueing import broker, presence
 from orienteer.store import storage, trash
 from orienteer.store.database import reading
 from orienteer.store.records import STATUSES, Delivery, Job, Question, Step

@@ -6,8 +6,8 @@ import time
 from sqlalchemy import delete, update
 from sqlalchemy.orm import Session
 
-from orienteer.jobs import broker, dispatch
 from orienteer.jobs.kinds import KINDS
+from orienteer.jobs.queueing import broker, dispatch
 from orienteer.json_types import Json
 from orienteer.release import VERSION
 from orienteer.runtime import logs

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from functools import partial
 
 from orienteer import learning, partitions
-from orienteer.jobs import broker
+from orienteer.jobs.queueing import broker
 from orienteer.store import storage
 from orienteer.worker import consumer, sweeper, webhooks
 

@@ -11,7 +11,7 @@ from typing import Any
 
 from celery import signals
 
-from orienteer.jobs import broker, presence
+from orienteer.jobs.queueing import broker, presence
 from orienteer.runtime import logs
 from orienteer.runtime.sandbox import end_with_parent
 from orienteer.runtime.supervisor import Supervisor

@@ -1,6 +1,6 @@
 """The Celery workers that `orienteer worker` runs, each in a process of its own and for one queue."""
 
-from orienteer.jobs import broker
+from orienteer.jobs.queueing import broker
 from orienteer.runtime.settings import settings
 from orienteer.worker import phases, shutdown, tasks
 

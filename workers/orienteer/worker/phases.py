@@ -12,9 +12,9 @@ from contextlib import suppress
 from functools import partial
 
 from orienteer.errors import InputError
-from orienteer.jobs import broker, steps
 from orienteer.jobs.kinds import KINDS
 from orienteer.jobs.kinds.work import Outcome, Work
+from orienteer.jobs.queueing import broker, steps
 from orienteer.runtime import sandbox
 from orienteer.runtime.errors import NotFound, Unavailable
 from orienteer.runtime.settings import settings

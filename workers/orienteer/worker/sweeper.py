@@ -6,8 +6,9 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import partial
 
-from orienteer.jobs import broker, dispatch, presence, retention, steps
+from orienteer.jobs import retention
 from orienteer.jobs.experts import questions
+from orienteer.jobs.queueing import broker, dispatch, presence, steps
 from orienteer.jobs.webhooks import deliveries
 from orienteer.runtime.errors import Unavailable
 from orienteer.runtime.settings import settings

@@ -2,8 +2,8 @@
 
 from celery import Celery, Task
 
-from orienteer.jobs import broker
 from orienteer.jobs.kinds import KINDS
+from orienteer.jobs.queueing import broker
 from orienteer.runtime import logs
 from orienteer.worker import phases, shutdown, webhooks
 

@@ -7,7 +7,7 @@ from http import HTTPStatus
 
 from sqlalchemy import func, select
 
-from orienteer.jobs import broker
+from orienteer.jobs.queueing import broker
 from orienteer.jobs.webhooks import endpoints
 from orienteer.json_types import Json
 from orienteer.runtime.errors import Conflict, NotFound

@@ -11,7 +11,7 @@ from functools import partial
 from sqlalchemy import ColumnElement, exists, select
 from sqlalchemy.orm import Session
 
-from orienteer.jobs import broker, presence
+from orienteer.jobs.queueing import broker, presence
 from orienteer.store.database import after_commit, before_commit, reading, writing
 from orienteer.store.records import Step, Tenant
 

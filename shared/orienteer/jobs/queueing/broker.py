@@ -123,7 +123,7 @@ def _folder_options() -> dict[str, object]:
     folder = str(settings().folder("broker"))
     return {
         "broker_url": "filesystem://localhost",
-        "broker_transport": "orienteer.jobs.folder_broker:Transport",
+        "broker_transport": "orienteer.jobs.queueing.folder_broker:Transport",
         "broker_transport_options": {
             "data_folder_in": folder,
             "data_folder_out": folder,

@@ -12,9 +12,10 @@ from dataclasses import dataclass
 from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
-from orienteer.jobs import broker, dispatch, lifecycle, presence
+from orienteer.jobs import lifecycle
 from orienteer.jobs.experts import rounds
 from orienteer.jobs.kinds.work import Outcome, Work
+from orienteer.jobs.queueing import broker, dispatch, presence
 from orienteer.release import VERSION
 from orienteer.runtime.settings import settings
 from orienteer.store import storage

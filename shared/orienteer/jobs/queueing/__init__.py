@@ -1,0 +1,1 @@
+"""How steps reach workers: the broker, whose turn it is, who is alive, and leases."""
