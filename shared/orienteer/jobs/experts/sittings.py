@@ -39,6 +39,12 @@ class Sitting:
         ]
 
     @property
+    def optional(self) -> list[Json]:
+        """The questions that the job no longer waits for, and that this expert may still answer."""
+        others = (each for each in self.questions.values() if each["status"] != "pending")
+        return [each for each in others if not each["answers"] and self.takes_answer(each)]
+
+    @property
     def stopped(self) -> bool:
         return self.job["status"] in ("failed", "cancelled") and not self.amended
 

@@ -20,7 +20,7 @@ def propose(doubt: Doubt, eligible: Mask) -> Proposal | None:
     ]
     if len(chosen) < FEWEST_VARIABLES:
         return None
-    reason = "The data show which are linked, but often not which way. A link can only lead away from these."
+    reason = "The data show what is linked, but often not which way. Links can only lead away from these."
     return Proposal("fixed", tuple(sorted(chosen)), sum(gains[variable] for variable in chosen), reason)
 
 
