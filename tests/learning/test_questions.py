@@ -1,7 +1,9 @@
 """Which question is asked next."""
 
 import numpy as np
+import pandas as pd
 import pytest
+from scipy.signal import lfilter
 
 from benchmarks.expert import reply
 from orienteer.cli import bakery
@@ -91,3 +93,22 @@ def test_what_follows_within_a_part_is_what_follows_in_the_whole_graph(seed):
         (a, b): tuple(sorted(map(len, (followers[a, b], followers[b, a])))) for a, b in followers if a < b
     }
     assert counts == settles(graph.marks)
+
+
+def test_a_weak_link_across_time_is_asked_about_with_its_delay():
+    noise = np.random.default_rng(0).normal(size=(2, 402))
+    days = pd.date_range("2024-01-01", periods=400).strftime("%Y-%m-%d")
+    asked = set()
+    for strength in np.linspace(0.05, 0.3, 6):
+        rain = lfilter([1], [1, -0.6], noise[0])
+        river = lfilter([1], [1, -0.6], strength * rain[1:-1] + noise[1, 2:])
+        ask = interviewer(pd.DataFrame({"day": days, "rain": rain[2:], "river": river}))
+        asked |= {(question.variables, question.lag) for question in ask().questions}
+    assert (("rain", "river"), 1) in asked
+    assert all(len(set(variables)) == 2 for variables, _ in asked)
+
+
+def test_a_link_that_is_put_down_to_a_hidden_cause_is_not_taken_for_a_missing_one():
+    said = {"statements": [{"from": "a1", "to": "a2", "hidden_cause": True, "probability": 0.99}]}
+    conclusion = interviewer(chains("a")[["a1", "a2"]], said)()
+    assert conclusion.result.edges[0]["hidden_cause"] and conclusion.questions == []

@@ -1,5 +1,7 @@
 """Several experts on one question, corrections, and the revisions that follow them."""
 
+import numpy as np
+import pandas as pd
 import pytest
 
 from tests.support.panels import backwards, race_a_panel
@@ -145,3 +147,25 @@ def test_two_certain_answers_that_clash_are_a_disagreement(service, chain_datase
     assert service.wait(question["job"])["status"] == "succeeded"
     assert service.questions(question["job"])[0]["disagreement"] is True
     assert arcs(service.result(question["job"])) == set()
+
+
+def test_a_hidden_cause_can_be_the_answer(service, chain_dataset, expert):
+    question = first_question(service, chain_dataset, max=1)
+    checked(expert.post(question["callback_url"], json={"answer": "hidden_cause", "probability": 0.95}))
+    [edge] = [edge for edge in service.result(question["job"])["edges"] if edge["hidden_cause"]]
+    assert set(arc_of(edge)) == set(question["variables"])
+
+
+def test_a_link_with_a_delay_is_asked_about_with_that_delay(service, expert):
+    noise = np.random.default_rng(0).normal(size=(2, 401))
+    days = pd.date_range("2024-01-01", periods=400).strftime("%Y-%m-%d")
+    frame = pd.DataFrame({"day": days, "rain": noise[0, 1:], "river": noise[0, :-1] + noise[1, 1:]})
+    job = service.submit(service.upload(frame))
+    service.wait(job)
+    question = checked(
+        service.post(f"/v1/jobs/{job}/questions", json={"variables": ["rain", "river"], "lag": 1})
+    )
+    assert question["text"] == "Does rain directly affect river 1 time step later?"
+    assert "1 time step later" in expert.get(question["callback_url"]).text
+    assert checked(expert.post(question["callback_url"], json={"answer": "unrelated"}))["answer"]["lag"] == 1
+    assert service.result(question["job"])["edges"] == []

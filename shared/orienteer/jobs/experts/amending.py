@@ -8,8 +8,7 @@ from sqlalchemy.orm import Session
 from orienteer.jobs import lifecycle
 from orienteer.runtime.errors import Conflict
 from orienteer.runtime.settings import VERSION
-from orienteer.store.lookup import find
-from orienteer.store.records import ENDED, Answer, Dataset, Job, Question, new_id, new_token
+from orienteer.store.records import ENDED, Answer, Job, Question, new_id, new_token
 
 MOST_REVISIONS = 200
 """In one line of them. Each is a whole job, and an expert's link needs no key."""
@@ -37,7 +36,6 @@ def changeable(db: Session, line: list[Job]) -> Job:
         raise Conflict(f"It is too late for that: the job {ending}.")
     if len(line) > MOST_REVISIONS:
         raise Conflict(f"This job has been revised {MOST_REVISIONS} times, which is the limit.")
-    find(db, Dataset, job.tenant, job.dataset_id, lock={"read": True})  # keeps it from being deleted
     revision = Job(
         id=new_id("job"),
         tenant=job.tenant,

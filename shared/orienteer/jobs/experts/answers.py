@@ -154,6 +154,8 @@ def _require_open(job: Job, question: Question) -> None:
 
 def _check(db: Session, job: Job, answer: Answer) -> None:
     """Refuse what certain knowledge rules out. To differ from another expert is no fault."""
+    if 0 < answer.content["probability"] < 1:
+        return
     own = db.scalars(select(Answer.content).filter_by(job_id=job.id, author=answer.author))
     claims = read_answers([replies.claim_of(reply) for reply in (*own, answer.content)])
     try:

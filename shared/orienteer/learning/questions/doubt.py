@@ -14,6 +14,13 @@ from orienteer.graphs.meek import NO_TRIPLES, apply_meek_rules
 from orienteer.learning.finding import Finding, Pair
 from orienteer.statistics.features import Floats
 
+SLIP = 0.06
+"""The chance that an answer is wrong. No answer removes the doubt of an arrow that is surer than this."""
+FAINT = 15.0
+"""The support, in nats, below which a link was only just found."""
+UNDERRATED = 20.0
+"""Where many links were only just found, many more were only just missed. So the odds of one that is not
+drawn are raised, by this many times the share of faint ones."""
 PLAUSIBLE = 0.1
 """The least chance for an arc to count as a way to the outcome."""
 FADING = 0.8
@@ -25,8 +32,10 @@ class Doubt:
     marks: Marks
     chances: Floats
     """Of each arc, by cause."""
+    hidden: Floats
+    """For each link, the chance that a hidden cause makes it."""
     of_link: Floats
-    """For each pair, both ways round: the errors expected from its being linked or not."""
+    """For each pair, both ways round: the errors expected from whether one causes the other at all."""
     of_arc: Floats
     """For each arc: the errors that would go if it proved true, times the chance that it does."""
     followers: dict[Pair, list[Pair]]
@@ -40,10 +49,18 @@ class Doubt:
     def of(cls, finding: Finding) -> "Doubt":
         marks, chances = finding.graph.marks, finding.chances_or_marks()
         link, drawn = np.minimum(chances + chances.T, 1), (marks != NONE) | (marks.T != NONE)
-        of_arc = chances * np.where(marks == LINE, 1.0, 2.0 * (marks.T == DEFINITIVE))
-        parts = _parts(marks)
-        of_link = 2 * np.where(drawn, 1 - link, link)
-        return cls(marks, chances, of_link, of_arc, _followers(marks, parts), parts, np.ones_like(link))
+        hidden = np.zeros_like(link) if finding.hidden is None else finding.hidden
+        raised = UNDERRATED * (finding.support[finding.dag] < FAINT).sum() / (finding.dag.sum() + 1)
+        missing = (1 + raised) * link / (1 + raised * link)
+        of_link = 2 * np.where(drawn, 1 - link * (1 - hidden), missing)
+        for factor in finding.factors:  # it is said once, in place of its members' links
+            of_link[np.ix_(factor, factor)] *= drawn[np.ix_(factor, factor)]
+        for a, b in finding.confounded:
+            of_link[a, b] = of_link[b, a] = 2 * (1 - link[a, b] * hidden[a, b])
+        backwards = 2 * np.maximum(chances - SLIP, 0) * (marks.T == DEFINITIVE)
+        of_arc = (1 - hidden) * np.where(marks == LINE, chances, backwards)
+        parts, weights = _parts(marks), np.ones_like(link)
+        return cls(marks, chances, hidden, of_link, of_arc, _followers(marks, parts), parts, weights)
 
     def direction(self, pair: Pair) -> float:
         """The weighted errors that knowing this pair's direction is expected to remove."""

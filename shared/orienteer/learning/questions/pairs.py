@@ -30,8 +30,11 @@ def _reason(doubt: Doubt, pair: Pair) -> str:
     a, b = pair[::-1] if doubt.marks[pair[::-1]] == DEFINITIVE else pair
     mark, backwards = doubt.marks[a, b], doubt.chances[b, a]
     link = min(doubt.chances[a, b] + backwards, 1)
+    hidden = link * doubt.hidden[a, b]
+    if doubt.hidden[a, b] > 0.5 or hidden > max(1 - link, backwards):
+        return f"They go together, but there is a {hidden:.0%} chance that something unrecorded drives both."
     if mark == NONE:
-        return f"The graph has no link here, but there is a {link:.0%} chance that one is missing."
+        return f"The graph has no link here, but the data hint at one, with a {max(link, 0.01):.0%} chance."
     if mark == LINE and link > 0.75:
         return undirected_reason(*sorted(len(doubt.followers[arc]) for arc in ((a, b), (b, a))))
     if mark == LINE or 1 - link > backwards:
