@@ -6,8 +6,8 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from orienteer.jobs import lifecycle
+from orienteer.release import VERSION
 from orienteer.runtime.errors import Conflict
-from orienteer.runtime.settings import VERSION
 from orienteer.store.records import ENDED, Answer, Job, Question, new_id, new_token
 
 MOST_REVISIONS = 200
