@@ -1,14 +1,17 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint benchmarks
+.PHONY: demo kernels test lint benchmarks
 
 demo: .venv/installed
 	$(BIN)/orienteer demo
 
-test: .venv/installed-test
+kernels: .venv/installed
 	$(BIN)/python -c "from orienteer.worker import warm_up; warm_up()"
-	$(BIN)/pytest -n 2 --dist loadfile
+
+# Many tests wait on servers, so three at a time keep two cores busy.
+test: .venv/installed-test kernels
+	$(BIN)/pytest -n 3 --dist loadfile
 
 lint: .venv/installed-test
 	$(BIN)/ruff check

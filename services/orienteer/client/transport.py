@@ -16,7 +16,15 @@ TIMEOUTS = (10, 600)
 
 
 class ServiceError(OSError):
-    """The service refused a request, or could not be reached (`status` is then None)."""
+    """The service refused a request, or could not be reached (`status` is then None).
+
+    Attributes
+    ----------
+    status
+        The reply's HTTP status.
+    problem
+        The reply's problem document. Its `errors` name the fields at fault.
+    """
 
     def __init__(self, message: str, status: int | None = None, problem: Json | None = None) -> None:
         super().__init__(message)

@@ -16,7 +16,7 @@ _PROBES: dict[str, Callable[[], object]] = {
     "database": presence.live_names,
     "broker": broker.check,
     "storage": storage.check,
-    "workers": lambda: bool(presence.live_names()),
+    "workers": presence.any_with_slots,
 }
 PARTS = tuple(_PROBES)
 

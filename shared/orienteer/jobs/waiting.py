@@ -25,7 +25,7 @@ closing = threading.Event()
 
 
 def wait(tenant: str, job_id: str, seconds: float) -> Json:
-    """The job, once it is neither queued nor running or the time is up. With no seat free, at once."""
+    """The job, once it is neither queued nor running or the time is up. Past the limit, at once."""
     job = jobs.get(tenant, job_id)
     if job["status"] not in ACTIVE or seconds <= 0:
         return job

@@ -34,13 +34,14 @@ def _log_as_the_service_does(loglevel: int | None, **_: object) -> None:
 @signals.celeryd_after_setup.connect
 def _prepare(instance: Any, **_: object) -> None:
     """Runs before the pool is forked, so that its processes inherit the loaded kernels."""
+    consumed = [queue for queue in (broker.STEPS, broker.EXPRESS) if queue in app.amqp.queues.consume_from]
+    slots = dict.fromkeys(consumed[:1], instance.concurrency)  # one pool serves both
     try:
         migrations.migrate()
-        warm_up()
+        if slots:
+            warm_up()
     except Exception as error:  # Celery would log it, and go on with a worker that can do nothing
         raise SystemExit(str(error)) from error
-    consumed = [queue for queue in (broker.STEPS, broker.EXPRESS) if queue in app.amqp.queues.consume_from]
-    slots = dict.fromkeys(consumed[:1], instance.concurrency)
     keep_sweeping = partial(_supervise, partial(sweeper.run, _name, slots))
     _sweepers.append(multiprocessing.get_context("fork").Process(target=keep_sweeping))
     _sweepers[-1].start()

@@ -9,6 +9,8 @@ def run_steps(worker: str, part: str, queue: str) -> None:
     """Run one step at a time. A busy solo worker reserves nothing, which leaves a message to an idle one."""
     if queue == broker.STEPS:
         phases.own_sandbox().start()
+    elif not settings().broker_url:  # an express step has waited for a second already
+        broker.celery_app().conf.broker_transport_options["polling_interval"] = 0.05
     _consume(worker, part, queue, pool_cls="solo", concurrency=1)
 
 

@@ -47,5 +47,10 @@ def live_names() -> list[str]:
         return [worker.name for worker in live(db)]
 
 
+def any_with_slots() -> bool:
+    with reading() as db:
+        return any(worker.slots for worker in live(db))
+
+
 def any_on_this_host() -> bool:
     return any(name.startswith(f"{socket.gethostname()}:") for name in live_names())
