@@ -148,3 +148,24 @@ def test_the_summary_survives_an_encoding_without_arrows():
     done = CliRunner(charset="cp1252").invoke(main, LEARN, catch_exceptions=False)
     assert "dough_temperature -> mixing_time" in done.stdout
     assert "-+>" in done.stdout and "-?-" in done.stdout and "??" not in done.stdout
+
+
+def test_reading_flags_and_missing_codes_reach_the_table(folder):
+    rows = [f"{at % 2};{at % 2 if at % 9 else 'x'};{at % 3}" for at in range(200)]
+    (folder / "bare.txt").write_text("\n".join(rows))
+    result = json.loads(
+        run("learn", "bare.txt", "--names", "a,b,c", "--missing", "b=x", "--time", "off", "--json").stdout
+    )
+    assert {each["name"]: each["states"] for each in result["recipe"]["variables"]}["b"] == ["0", "1"]
+    assert "all with a column's name" in run("learn", "bare.txt", "--missing", "b=x", "--missing", "y").stderr
+
+
+def test_the_summary_tells_the_chance_of_a_direction_from_that_of_a_link(folder):
+    stated = [{"from": "season", "to": "humidity", "probability": 0.7}]
+    stated += [{"from": "shift", "to": "proofing_time", "hidden_cause": True}]
+    (folder / "stated.json").write_text(json.dumps({"statements": stated}))
+    lines = run("learn", "bakery.csv", "--knowledge", "stated.json").stdout.splitlines()
+    rows = {tuple(line.split()[:3]): line.split()[3:] for line in lines}
+    assert rows["season", "──▶", "humidity"][2:4] == ["100%", "70%"]
+    assert rows["proofing_time", "◀─▶", "shift"][:2] == ["hidden", "cause"]
+    assert "Check" in lines

@@ -271,3 +271,10 @@ def test_support_rises_with_the_chance_of_a_link(seed):
     assert all(edge["support"] > 0 for edge in edges)
     assert all(support < 12 for _, support in doubtful)
     assert [support for _, support in doubtful] == sorted(support for _, support in doubtful)
+
+
+@both_methods
+def test_a_computed_column_keeps_its_own_effects(method):
+    a, b, noise = np.random.default_rng(0).normal(size=(3, 1000))
+    frame = pd.DataFrame({"a": a, "b": b, "z": a + b, "w": a + b + noise})
+    assert drawn(learn(frame, method=method, alpha=0.001)) == {"a>z", "b>z", "z>w"}

@@ -18,7 +18,6 @@ from orienteer.learning import (
     LEARNERS,
     PHASES,
     Draft,
-    StaleDraft,
     Study,
     conclude,
     learn,
@@ -133,11 +132,6 @@ def test_cells_missing_together_invent_no_edge_and_lose_none(method, seed):
     for at, name in enumerate("abc"):
         frame.loc[at::3, name] = frame.loc[at::3, name].where(random.random(1000) < 0.5)
     assert links(learn(frame, method=method, alpha=0.001)) == {frozenset("ab"), frozenset("bc")}
-
-
-def test_a_draft_of_the_first_release_is_recognised(method):
-    with pytest.raises(StaleDraft):
-        Draft.from_arrays({"cells": np.zeros(0), "skeleton": np.eye(2)}, LEARNERS[method])
 
 
 def test_a_statement_about_a_constant_column_still_holds(method):

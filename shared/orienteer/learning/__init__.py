@@ -2,7 +2,7 @@
 
 from orienteer.graphs.result import Result
 from orienteer.learning.answers import Answer, read_answers
-from orienteer.learning.draft import Draft, StaleDraft
+from orienteer.learning.draft import Draft
 from orienteer.learning.pipeline import (
     LEARNERS,
     PHASES,
@@ -26,7 +26,6 @@ __all__ = [
     "Draft",
     "Question",
     "Result",
-    "StaleDraft",
     "Study",
     "check_request",
     "conclude",

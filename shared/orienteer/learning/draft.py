@@ -1,4 +1,7 @@
-"""What the phases so far have found, and its stored form."""
+"""What the phases so far have found, and its stored form.
+
+Only the release that stored a draft reads it. A job that another release began runs its phases again.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
@@ -10,13 +13,6 @@ from numpy.typing import NDArray
 from orienteer.learning.learner import Found, Learner
 
 Arrays = Mapping[str, NDArray[Any]]
-
-FORMAT = 2
-"""Raise it whenever a stored array changes its meaning. The first release stored no such number."""
-
-
-class StaleDraft(Exception):
-    """A stored draft is of another release. The job must run its phases again."""
 
 
 @dataclass(frozen=True)
@@ -33,14 +29,11 @@ class Draft(Generic[Found]):
     def to_arrays(self) -> dict[str, NDArray[Any]]:
         """All but the resamples, which are stored in parts."""
         own = {f"state.{name}": value for name, value in vars(self.state).items()}
-        shared = {"format": FORMAT, "cells": self.cells, "seconds": self.seconds}
+        shared = {"cells": self.cells, "seconds": self.seconds}
         return {name: np.asarray(value) for name, value in (own | shared).items()}
 
     @staticmethod
     def from_arrays(arrays: Arrays, learner: Learner[Any]) -> "Draft[Any]":
-        names = [part.name for part in fields(learner.State)]
-        if arrays.get("format") != FORMAT or any(f"state.{name}" not in arrays for name in names):
-            raise StaleDraft("The job's earlier phases were run by another release.")
-        stored = {name: arrays[f"state.{name}"] for name in names}
+        stored = {part.name: arrays[f"state.{part.name}"] for part in fields(learner.State)}
         state = learner.State(**{name: part if part.ndim else part.item() for name, part in stored.items()})
         return Draft(state, arrays["cells"], tuple(arrays["seconds"].tolist()))

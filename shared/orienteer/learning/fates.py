@@ -29,21 +29,22 @@ def fates(knowledge: Knowledge, finding: Finding) -> Fates:
     rulings = {id(ruling.origin): ruling for ruling in knowledge.rulings}
     doubted = {claim.pair for claim in knowledge.claims if claim.existence < 0.5}
 
-    def conflict(arc: Pair, stated: Stated, said: str, reason: str) -> None:
-        who = {"source": stated.source, "expert": stated.expert}
-        found.conflicts.append({**ends(knowledge.naming, *arc), **who, "said": said, "reason": reason})  # type: ignore[typeddict-item]
+    def conflict(arc: Pair, source: str, expert: str | None, said: str, reason: str) -> None:
+        named = ends(knowledge.naming, *arc)
+        found.conflicts.append({**named, "source": source, "expert": expert, "said": said, "reason": reason})
 
     for stated in knowledge.stated:
         if claim := claims.get(id(stated)):
             outcome, text = _of_claim(claim, knowledge, finding, claim.pair in doubted)
             if outcome == "overruled":
                 said = "unrelated" if claim.existence < 0.5 else stated.said
-                conflict((claim.cause, claim.effect), stated, said, text)
+                conflict((claim.cause, claim.effect), stated.source, stated.expert, said, text)
         elif ruling := rulings.get(id(stated)):
             outcome, text, against = _of_ruling(ruling, knowledge, finding)
             for cause, effect in against:
                 arc = (cause, effect) if stated.said == "ban" else (effect, cause)
-                conflict(arc, stated, stated.said, _why_directed(cause, effect, knowledge, finding))
+                reason = _why_directed(cause, effect, knowledge, finding)
+                conflict(arc, stated.source, stated.expert, stated.said, reason)
         else:
             outcome, text = _of_unused(stated, knowledge)
         found.claims.append(
@@ -58,8 +59,7 @@ def fates(knowledge: Knowledge, finding: Finding) -> Fates:
             }
         )
     for arc, reason in finding.overruled_data:
-        who = {"source": "data", "expert": None, "said": "direction"}
-        found.conflicts.append({**ends(knowledge.naming, *arc), **who, "reason": reason})  # type: ignore[typeddict-item]
+        conflict(arc, "data", None, "direction", reason)
     return found
 
 

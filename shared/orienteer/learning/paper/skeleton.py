@@ -19,7 +19,8 @@ def learn_skeleton(study: Study, fixed: Mask, max_depth: int | None, progress: P
     possible = study.possible(study.knowledge)
     skeleton = possible | possible.T
     # A variable is independent of its non-descendants given its parents, so its descendants are never needed.
-    usable = ~(certain_descendants(study) | study.copies)
+    # Given its inputs, a computed variable is constant, and would seem independent of its own effects.
+    usable = ~(certain_descendants(study) | study.copies | study.knowledge.defined.T)
     for depth in count():
         pools = skeleton & usable  # frozen for the level, so that the order of the tests does not matter
         open_edges = skeleton & ~fixed & (pools.sum(1)[:, None] - pools >= depth)

@@ -1,0 +1,48 @@
+"""The time to learn with hidden causes, beside andrey's GFCI and FCI, and what each later step costs."""
+
+from functools import partial
+
+from benchmarks.harness import markdown_table, seconds
+from benchmarks.hidden import ROWS
+from benchmarks.hidden_peers import LEARNERS, arrows
+from benchmarks.hiding import FAMILIES, hide
+from orienteer.learning import LEARNERS as METHODS
+from orienteer.learning import Study, conclude, learn, run_phases, warm_up
+from orienteer.learning.check import check_of
+from orienteer.learning.hidden.marking import with_hidden_causes
+from orienteer.progress import unwatched
+from orienteer.tables import from_frame
+
+TABLES = [
+    ("categorical", "child"),
+    ("categorical", "alarm"),
+    ("categorical", "insurance"),
+    ("numeric", "linear"),
+]
+
+
+def run(quick: bool) -> str:
+    warm_up()
+    rows = []
+    for kind, name in TABLES[: 1 if quick else None]:
+        frame = hide(FAMILIES[kind][name](101, rows=ROWS), 101).frame
+        study = Study(from_frame(frame), None, {})
+        draft = run_phases(study)
+        finding = METHODS["search"].find(study, draft.state, study.knowledge, unwatched)
+        calls = [
+            partial(learn, frame),
+            partial(with_hidden_causes, study, study.knowledge, finding),
+            partial(check_of, study, finding, finding.dag),
+            *(partial(arrows, learner, frame) for learner in LEARNERS),
+        ]
+        rows.append((name, *map(seconds, calls)))
+    header = ["network", "`learn`", "of which hidden causes", "and the check", "GFCI", "FCI"]
+    a, b = study.names[:2]
+    panels = [
+        (size, seconds(partial(conclude, study, draft, answers)))
+        for size in (5, 50, 500, 5000)[: 2 if quick else None]
+        for answers in [[{"from": a, "to": b, "probability": 0.8, "expert": str(at)} for at in range(size)]]
+    ]
+    return "\n\n".join(
+        [markdown_table(header, rows), markdown_table(["experts on one pair", "seconds"], panels)]
+    )
