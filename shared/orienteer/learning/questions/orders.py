@@ -1,7 +1,6 @@
 """The question "in which order do these come about?". It directs each link among those that are placed."""
 
 from collections import defaultdict
-from collections.abc import Iterable
 
 import numpy as np
 
@@ -9,6 +8,7 @@ from orienteer.graphs.marks import Mask, pairs
 from orienteer.learning.finding import Pair
 from orienteer.learning.questions.doubt import Doubt
 from orienteer.learning.questions.proposal import Proposal
+from orienteer.statistics.features import Floats
 
 MOST_VARIABLES = 8
 FEWEST_VARIABLES = 3
@@ -22,15 +22,17 @@ class _Links:
 
     def __init__(self, doubt: Doubt, eligible: Mask) -> None:
         own = (doubt.of_arc + doubt.of_arc.T) * doubt.weights
-        self.own = {pair: float(own[pair]) for pair in pairs(np.triu(own >= NEGLIGIBLE))}
-        self.settles: dict[Pair, dict[Pair, float]] = {}
-        """For each link that may be asked about, the chance that its direction would settle each link."""
+        place = {pair: at for at, pair in enumerate(pairs(np.triu(own >= NEGLIGIBLE)))}
+        self.own = np.array([own[pair] for pair in place])
+        self.leaves: dict[Pair, Floats] = {}
+        """For each link that may be asked about, the chance that its direction would leave each link open."""
         self.neighbours: dict[int, set[int]] = defaultdict(set)
-        for a, b in filter(eligible.__getitem__, self.own):
-            self.settles[a, b] = chances = defaultdict(float, {(a, b): 1.0})
+        for a, b in filter(eligible.__getitem__, place):
+            self.leaves[a, b] = left = np.ones(len(place))
             for arc in ((a, b), (b, a)):
-                for followed in filter(self.own.__contains__, map(_pair, doubt.followers.get(arc, ()))):
-                    chances[followed] += doubt.chances[arc]
+                followed = (place.get((min(each), max(each))) for each in doubt.followers.get(arc, ()))
+                left[[at for at in followed if at is not None]] -= doubt.chances[arc]
+            left[place[a, b]] = 0
             self.neighbours[a].add(b)
             self.neighbours[b].add(a)
 
@@ -38,17 +40,14 @@ class _Links:
         return [(a, b) for a in variables for b in self.neighbours[a] & variables if a < b]
 
     def gain(self, variables: set[int]) -> float:
-        left: dict[Pair, float] = {}
-        for asked in self.among(variables):
-            for link, chance in self.settles[asked].items():
-                left[link] = left.get(link, 1.0) * (1 - min(chance, 1.0))
-        return sum(self.own[link] * (1 - share) for link, share in left.items())
+        left = np.prod([self.leaves[link] for link in self.among(variables)], axis=0)
+        return float((self.own * (1 - left)).sum())
 
 
 def propose(doubt: Doubt, eligible: Mask) -> Proposal | None:
     """The variables whose order is worth most, counting only the `eligible` pairs of them."""
     links = _Links(doubt, eligible)
-    starts = sorted(links.settles, key=lambda pair: -links.gain(set(pair)))[:STARTS]
+    starts = sorted(links.leaves, key=lambda pair: -links.gain(set(pair)))[:STARTS]
     best = max((_grown(links, set(start), starts) for start in starts), key=links.gain, default=set())
     if len(best) < FEWEST_VARIABLES:
         return None
@@ -72,8 +71,3 @@ def _grown(links: _Links, chosen: set[int], starts: list[Pair]) -> set[int]:
         if rate < NEGLIGIBLE:
             return chosen
         chosen = best
-
-
-def _pair(arc: Iterable[int]) -> Pair:
-    a, b = sorted(arc)
-    return a, b
