@@ -92,7 +92,11 @@ def test_graph_formats_load_in_networkx(format, load):
     loaded = load(export(RESULT, format))
     assert list(loaded) == RESULT["variables"]
     assert dict(loaded.edges) == dict(to_networkx(RESULT).edges)
-    assert loaded.edges[NAMES[0], NAMES[-1]] == loaded.edges[NAMES[-1], NAMES[0]] == {"directed": False}
+    assert (
+        loaded.edges[NAMES[0], NAMES[-1]]
+        == loaded.edges[NAMES[-1], NAMES[0]]
+        == {"directed": False, "hidden_cause": False, "lag": 0}
+    )
 
 
 def shown_names(svg):
@@ -138,7 +142,7 @@ def test_a_picture_shows_direction_origin_confidence_and_conflict():
     result = parse("a -> b, b -> c, c -- d", variables="ef") | {"conflicts": [{"from": "b", "to": "a"}]}
     result["edges"][1]["oriented_by"] = "expert"
     for edge, existence in zip(result["edges"], (0.6, 1.0, 0.8), strict=True):
-        edge["confidence"] = {"existence": existence, "direction": 0.9}
+        edge["confidence"] = {"existence": existence, "direction": 0.95}
     groups = {group.get("id"): group for group in ElementTree.fromstring(draw(result)).iter(f"{SVG}g")}
     edges = [groups[f"edge-{index}"] for index in range(3)]
     lines = [edge.find(f"{SVG}path") for edge in edges]

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from orienteer.client import Client
 from orienteer.networks import FORMATS, to_pyagrum
 
 ARCS = [{"from": "ill", "to": "drug"}, {"from": "ill", "to": "well"}, {"from": "drug", "to": "well"}]
@@ -58,6 +59,30 @@ def test_an_undirected_edge_gives_a_range_and_what_to_ask(service, unsettled_job
     assert answer["ranges"]["yes"] == pytest.approx([0.61, 0.74], abs=0.02)
 
 
+def test_an_effect_and_the_drivers_come_over_http_and_through_the_client(service, job, unsettled_job):
+    found = service.post(f"/v1/jobs/{job}/effect", json={"cause": "drug", "outcome": "well"}).json()
+    assert found["interval"][0] < 0.6 * 0.1 + 0.4 * 0.2 < found["interval"][1]
+    assert found["unadjusted"] < 0
+    with Client(service.url, service.key) as client:
+        result = client.job(job).result()
+        assert result.effect("drug", "well", np.array(["no", "yes"]), state="yes") == found
+        assert [one["cause"] for one in result.drivers("well")["drivers"]] == ["ill", "drug"]
+        assert len(result.effect("age", "well", (np.int64(45), 55.5), curve=True)["curve"]) > 20
+        assert len(client.job(unsettled_job).result().effect("drug", "well")["cases"]) == 2
+    refusal = service.post(
+        f"/v1/jobs/{job}/effect", json={"cause": "age", "outcome": "well", "values": [50, 500]}
+    )
+    assert refusal.status_code == 422
+    assert "say nothing about 500" in refusal.text
+
+
+def test_a_query_can_choose_its_own_bins(service, job):
+    assert list(ask(service, job, target="age", bins={"age": [50]}).json()["probabilities"]) == [
+        "<50",
+        ">=50",
+    ]
+
+
 def test_the_fitted_model_lists_tables_with_the_jobs_bins(service, job):
     variables = {each["name"]: each for each in service.get(f"/v1/jobs/{job}/model").json()["variables"]}
     assert variables["age"]["cuts"] == [40, 60]
@@ -72,6 +97,7 @@ def test_every_format_downloads_with_its_type(service, job):
     for name, reply in replies.items():
         assert reply.status_code == 200
         assert reply.headers["Content-Type"].startswith(FORMATS[name].media_type)
+    assert "network-20" in replies["bif"].headers["Content-Disposition"]
     assert to_pyagrum(replies["xmlbif"].content).sizeArcs() == 3
     focused = service.get(f"/v1/jobs/{job}/export/svg?focus=age").text
     assert 'data-name="age"' in focused
@@ -82,7 +108,9 @@ def test_a_job_compares_with_another_job_or_a_reference(service, job, unsettled_
     def compare(**body):
         return service.post(f"/v1/jobs/{job}/compare", json=body).json()
 
-    assert compare(job=unsettled_job)["undecided"] == [{"from": "ill", "to": "drug", "directed": True}]
+    assert compare(job=unsettled_job)["undecided"] == [
+        {"from": "ill", "to": "drug", "directed": True, "hidden_cause": False, "lag": 0}
+    ]
     assert compare(reference={"edges": ARCS})["shd"] == 0
     assert compare()["status"] == 422
 

@@ -1,14 +1,19 @@
-"""Routes that fit, query, export and compare a job's graph."""
+"""Routes that estimate effects, and that fit, query, export and compare a job's graph."""
 
+from io import BytesIO
 from typing import Any
 
-from flask import Response, g
+from flask import Response, g, send_file
 from flask_smorest import Blueprint
 
 from orienteer.api.model_schemas import (
     ComparisonRequestSchema,
     ComparisonSchema,
     DistributionSchema,
+    DriversRequestSchema,
+    DriversSchema,
+    EffectRequestSchema,
+    EffectSchema,
     FittedModelSchema,
     ModelQuerySchema,
     PictureOptionsSchema,
@@ -23,7 +28,7 @@ blueprint = Blueprint(
 
 @blueprint.get("/<job_id>/model")
 @blueprint.response(200, FittedModelSchema)
-def fitted_model(job_id: str) -> dict[str, Any]:
+def fitted_model(job_id: str) -> object:
     """Get the fitted network."""
     return models.describe(g.tenant, job_id)
 
@@ -31,12 +36,31 @@ def fitted_model(job_id: str) -> dict[str, Any]:
 @blueprint.post("/<job_id>/query")
 @blueprint.arguments(ModelQuerySchema)
 @blueprint.response(200, DistributionSchema)
-def query(body: dict[str, Any], job_id: str) -> dict[str, Any]:
+def query(body: dict[str, Any], job_id: str) -> object:
     """Ask for P(target | do, evidence).
 
     Where undirected edges change the answer, it is a range, and `ask` names the edge to settle.
     """
     return models.query(g.tenant, job_id, **body)
+
+
+@blueprint.post("/<job_id>/effect")
+@blueprint.arguments(EffectRequestSchema)
+@blueprint.response(200, EffectSchema)
+def effect(body: dict[str, Any], job_id: str) -> object:
+    """Estimate by how much a cause moves an outcome.
+
+    The estimate is in the outcome's own units, or is a change in the chance of one state.
+    """
+    return models.effect(g.tenant, job_id, **body)
+
+
+@blueprint.post("/<job_id>/drivers")
+@blueprint.arguments(DriversRequestSchema)
+@blueprint.response(200, DriversSchema)
+def drivers(body: dict[str, Any], job_id: str) -> object:
+    """Rank what moves an outcome."""
+    return models.drivers(g.tenant, job_id, **body)
 
 
 @blueprint.get("/<job_id>/export/<format>")
@@ -52,15 +76,13 @@ def query(body: dict[str, Any], job_id: str) -> dict[str, Any]:
 def export(options: dict[str, Any], job_id: str, format: str) -> Response:
     """Download the graph, the fitted network or a picture."""
     content = models.export(g.tenant, job_id, format, **options)
-    disposition = f'attachment; filename="graph{FORMATS[format].suffix}"'
-    return Response(
-        content, mimetype=FORMATS[format].media_type, headers={"Content-Disposition": disposition}
-    )
+    name = models.file_name(g.tenant, job_id, format)
+    return send_file(BytesIO(content), FORMATS[format].media_type, as_attachment=True, download_name=name)
 
 
 @blueprint.post("/<job_id>/compare")
 @blueprint.arguments(ComparisonRequestSchema)
 @blueprint.response(200, ComparisonSchema)
-def compare(body: dict[str, Any], job_id: str) -> dict[str, Any]:
+def compare(body: dict[str, Any], job_id: str) -> object:
     """Compare the graph with another job's, or with a reference."""
     return models.compare(g.tenant, job_id, **body)

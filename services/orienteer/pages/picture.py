@@ -7,8 +7,10 @@ from xml.etree import ElementTree
 
 from markupsafe import Markup
 
+from orienteer.graphs.graph import place_of
 from orienteer.json_types import Json
 from orienteer.networks import draw
+from orienteer.networks.libraries import MissingLibrary
 from orienteer.runtime.offload import offload
 
 LEAST_HEIGHT = 400
@@ -31,9 +33,16 @@ def picture(
 
     With `address_of`, a variable links to its address, and an edge to its evidence on the same page.
     """
-    svg = ElementTree.fromstring(_drawing(json.dumps(result), focus))
-    marks = {frozenset((edge["from"], edge["to"])): "fresh" for edge in fresh or ()}
-    marks |= {frozenset(question["variables"]): "asked" for question in asked}
+    try:
+        svg = ElementTree.fromstring(_drawing(json.dumps(result), focus))
+    except MissingLibrary as error:  # the rest of the page is still of use
+        return Markup('<p class="notice warning">{}</p><svg class="network" hidden></svg>').format(error)
+    marks = {place_of(edge["from"], edge["to"], edge.get("lag", 0)): "fresh" for edge in fresh or ()}
+    marks |= {
+        place_of(question["variables"][0], question["variables"][1], question.get("lag") or 0): "asked"
+        for question in asked
+        if question.get("kind", "pair") == "pair"
+    }
     marked = {focus} if focus else {name for question in asked for name in question["variables"]}
 
     for element in svg.iter():
@@ -45,7 +54,10 @@ def picture(
             classes += ["marked"] * (name in marked)
             address = address_of(name) if address_of else ""
         elif "edge" in classes:
-            classes.append(marks.get(frozenset((group.attrib["data-from"], group.attrib["data-to"])), ""))
+            place = place_of(
+                group.attrib["data-from"], group.attrib["data-to"], int(group.attrib["data-lag"])
+            )
+            classes.append(marks.get(place, ""))
             address = f"#evidence-{group.attrib['id']}" if address_of else ""
             for line in group.findall("path"):  # a thin line is hard to hit
                 ElementTree.SubElement(group, "path", {"class": "reach", "d": line.attrib["d"]})

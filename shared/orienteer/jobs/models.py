@@ -1,74 +1,165 @@
 """Questions to the model of a stored job.
 
-Fitting, inference and drawing hold the GIL, so each runs in an offload process while the caller waits.
+Estimating, fitting, inference and drawing hold the GIL, so each runs in an offload process while the caller
+waits.
 """
 
-from collections.abc import Callable, Mapping
-from typing import Any
+import re
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from pathlib import PurePath
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
 
 from orienteer import networks
+from orienteer.effects import Drivers, Effect
+from orienteer.effects.contrasts import effect_among
+from orienteer.effects.identification import Node
+from orienteer.effects.ranking import drivers_among
+from orienteer.effects.variables import Value, Variables
+from orienteer.graphs.result import Result
 from orienteer.jobs import jobs
-from orienteer.jobs.kinds.structure import options_of
 from orienteer.json_types import Json
+from orienteer.networks.comparison import Comparison
+from orienteer.networks.model import Description
+from orienteer.networks.queries import Answer
 from orienteer.runtime.errors import Conflict
 from orienteer.runtime.offload import offload
-from orienteer.store import storage
+from orienteer.store import datasets, storage
 from orienteer.tables.names import require_known
 
+Reply = TypeVar("Reply")
 
-def describe(tenant: str, job_id: str) -> Json:
+
+class Learned(NamedTuple):
+    result: Result
+    dataset: str
+    options: Json
+    """The choices that shaped the columns. A result of release 0.1.0 has no recipe to tell them."""
+
+
+class Outline(NamedTuple):
+    """What a form needs in order to ask about a job's effects."""
+
+    variables: list[str]
+    states: dict[str, tuple[str, ...]]
+    ranges: dict[str, tuple[float, float]]
+    timed: bool
+
+
+def outline(tenant: str, job_id: str, names: Sequence[str]) -> Outline:
+    """All the job's variables, with the states or the range of those in `names`."""
+    learned = _learned(tenant, job_id)
+    if names := [name for name in names if name in learned.result.variables]:
+        return offload(_with_variables, _outline, learned, names)
+    return Outline(learned.result.variables, {}, {}, False)
+
+
+def effect(
+    tenant: str,
+    job_id: str,
+    cause: str,
+    outcome: str,
+    values: Sequence[Value] | None = None,
+    state: Value | None = None,
+    steps: int | None = None,
+    curve: bool = False,
+) -> Effect:
+    learned = _learned(tenant, job_id)
+    return offload(_with_variables, effect_among, learned, cause, outcome, values, state, steps, curve)
+
+
+def drivers(tenant: str, job_id: str, outcome: str, state: Value | None = None) -> Drivers:
+    return offload(_with_variables, drivers_among, _learned(tenant, job_id), outcome, state)
+
+
+def describe(tenant: str, job_id: str) -> Description:
     """Each variable's states, parents and probability table."""
-    return offload(_with_model, networks.Model.describe, *_graph_job(tenant, job_id))
-
-
-def states(tenant: str, job_id: str) -> dict[str, list[str]]:
-    """The values that a query may give each variable."""
-    return offload(_with_model, _states, *_graph_job(tenant, job_id))
+    return offload(_with_model, networks.Model.describe, _learned(tenant, job_id), {})
 
 
 def query(
     tenant: str,
     job_id: str,
     target: str,
-    do: Mapping[str, Any] | None = None,
-    evidence: Mapping[str, Any] | None = None,
-) -> Json:
+    do: Mapping[str, Value] | None = None,
+    evidence: Mapping[str, Value] | None = None,
+    bins: Json | None = None,
+) -> Answer:
     """P(target | do, evidence), as `networks.intervene` gives it."""
-    return offload(_with_model, networks.intervene, *_graph_job(tenant, job_id), target, do or {}, evidence)
+    learned = _learned(tenant, job_id)
+    return offload(_with_model, networks.intervene, learned, bins or {}, target, do or {}, evidence)
 
 
 def export(tenant: str, job_id: str, format: str, focus: str | None = None, legend: bool = True) -> bytes:
     """The result in one of `networks.FORMATS`. `focus` and `legend` apply to pictures."""
-    result, request = _graph_job(tenant, job_id)
+    learned = _learned(tenant, job_id)
     require_known(format, networks.FORMATS, "format", "format")
     if format in ("svg", "png"):
-        return offload(networks.draw, result, format, focus, legend)
-    return offload(_export, result, request, format)
+        return offload(networks.draw, learned.result, format, focus, legend)
+    return offload(_export, learned, format)
 
 
-def compare(tenant: str, job_id: str, job: str | None = None, reference: Json | None = None) -> Json:
+def file_name(tenant: str, job_id: str, format: str) -> str:
+    """A name for an export that tells it from others: the job's name or else its table's, and the day."""
+    job = jobs.get(tenant, job_id)
+    name = job["name"] or PurePath(datasets.get(tenant, job["dataset"])["name"] or "").stem
+    words = [*re.findall(r"\w+", name[:80]), "network", job["created_at"][:10]]
+    return "-".join(words) + networks.FORMATS[format].suffix
+
+
+def needs_stand_ins(tenant: str, job_id: str) -> bool:
+    """Whether the graph has what a Bayesian network cannot hold: a lag or a hidden cause."""
+    with suppress(Conflict):  # it has no graph yet
+        result = _learned(tenant, job_id).result
+        return bool(result.hidden_factors) or any(
+            edge.lag or edge.hidden_cause for edge in result.graph.edges
+        )
+    return False
+
+
+def compare(tenant: str, job_id: str, job: str | None = None, reference: Json | None = None) -> Comparison:
     """How the job's graph differs from that of another `job`, or from a `reference`."""
-    result, _ = _graph_job(tenant, job_id)
-    return networks.compare(result, reference if reference is not None else _graph_job(tenant, job or "")[0])
+    result = _learned(tenant, job_id).result
+    return networks.compare(
+        result, reference if reference is not None else _learned(tenant, job or "").result
+    )
 
 
-def _graph_job(tenant: str, job_id: str) -> tuple[Json, Json]:
-    """The job's result and request."""
+def _learned(tenant: str, job_id: str) -> Learned:
     request = jobs.request(tenant, job_id)
     if request["kind"] != "structure":
         raise Conflict(f"This is a {request['kind']} job, so it has no graph.")
-    return jobs.result(tenant, job_id), request
+    result = Result.from_dict(jobs.result(tenant, job_id))
+    options = {} if result.recipe else {name: request.get(name) for name in ("kinds", "bins")}
+    return Learned(result, request["dataset"], options)
 
 
-def _with_model(function: Callable[..., Any], result: Json, request: Json, *arguments: Any) -> Any:
-    table = storage.read_table(request["dataset"])
-    return function(networks.fit(result, table, options_of(request)), *arguments)
+def _with_variables(function: Callable[..., Reply], learned: Learned, *arguments: Any) -> Reply:
+    variables = Variables(learned.result, storage.read_table(learned.dataset), learned.options)
+    return function(learned.result, variables, *arguments)
 
 
-def _states(model: networks.Model) -> dict[str, list[str]]:
-    return model.states
+def _with_model(function: Callable[..., Reply], learned: Learned, bins: Json, *arguments: Any) -> Reply:
+    options = learned.options | {"bins": (learned.options.get("bins") or {}) | bins}
+    return function(networks.fit(learned.result, storage.read_table(learned.dataset), options), *arguments)
 
 
-def _export(result: Json, request: Json, format: str) -> bytes:
-    table = storage.read_table(request["dataset"]) if networks.FORMATS[format].needs_table else None
-    return networks.export(result, format, table, options_of(request))
+def _outline(result: Result, variables: Variables, names: list[str]) -> Outline:
+    columns = [variables[Node(name)] for name in names]
+    return Outline(
+        result.variables,
+        {column.name: column.states for column in columns if column.states},
+        {
+            column.name: (float(np.nanmin(column.values)), float(np.nanmax(column.values)))
+            for column in columns
+            if not column.states
+        },
+        variables.recipe.max_lag > 0,
+    )
+
+
+def _export(learned: Learned, format: str) -> bytes:
+    table = storage.read_table(learned.dataset) if networks.FORMATS[format].needs_table else None
+    return networks.export(learned.result, format, table, learned.options)

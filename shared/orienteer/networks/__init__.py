@@ -10,8 +10,9 @@ if TYPE_CHECKING:
     from orienteer.networks.agrum import to_pyagrum
     from orienteer.networks.comparison import compare
     from orienteer.networks.formats.drawing import draw
-    from orienteer.networks.formats.exports import FORMATS, export, format_for
+    from orienteer.networks.formats.exports import export
     from orienteer.networks.formats.references import read_graph
+    from orienteer.networks.formats.suffixes import FORMATS, format_for
     from orienteer.networks.graph import edge_frame, to_networkx
     from orienteer.networks.model import Model, fit
     from orienteer.networks.queries import intervene, query
@@ -36,7 +37,8 @@ _MODULES = {
     "agrum": ("to_pyagrum",),
     "comparison": ("compare",),
     "formats.drawing": ("draw",),
-    "formats.exports": ("FORMATS", "export", "format_for"),
+    "formats.exports": ("export",),
+    "formats.suffixes": ("FORMATS", "format_for"),
     "graph": ("edge_frame", "to_networkx"),
     "model": ("Model", "fit"),
     "queries": ("intervene", "query"),

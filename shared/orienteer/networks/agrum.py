@@ -4,22 +4,24 @@ import math
 import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-import pyagrum as gum
 from numpy.typing import NDArray
 
 from orienteer.errors import InputError
-from orienteer.networks.orientations import Parents
+from orienteer.graphs.extension import Parents
+from orienteer.networks.libraries import library
 
 MAX_INFERENCE_CELLS = 50_000_000
 
+gum = library("pyagrum")
 gum.setNumberOfThreads(1)  # after using more, pyAgrum hangs in a forked child
 
 
 def build_network(
     states: Mapping[str, Sequence[str]], parents: Parents, tables: Mapping[str, NDArray[np.float64]]
-) -> gum.BayesNet:
+) -> Any:
     """Each table has an axis for each parent, in order, and then one for the variable."""
     network = gum.BayesNet("orienteer")
     ids = {name: network.add(gum.LabelizedVariable(name, "", list(states[name]))) for name in tables}
@@ -33,7 +35,7 @@ def build_network(
     return network
 
 
-def posterior(network: gum.BayesNet, targets: Sequence[str], given: Mapping[str, int]) -> NDArray[np.float64]:
+def posterior(network: Any, targets: Sequence[str], given: Mapping[str, int]) -> NDArray[np.float64]:
     """P(targets | given), with an axis for each target."""
     _require_tractable(network)
     engine = gum.LazyPropagation(network)
@@ -47,7 +49,7 @@ def posterior(network: gum.BayesNet, targets: Sequence[str], given: Mapping[str,
     return joint.toarray().transpose([axes.index(name) for name in targets])
 
 
-def _require_tractable(network: gum.BayesNet) -> None:
+def _require_tractable(network: Any) -> None:
     tree = gum.JunctionTreeGenerator().junctionTree(network)
     for clique in map(tree.clique, tree.nodes()):
         cells = math.prod(network.variable(node).domainSize() for node in clique)
@@ -60,8 +62,8 @@ def _require_tractable(network: gum.BayesNet) -> None:
             )
 
 
-def to_pyagrum(xmlbif: bytes) -> gum.BayesNet:
-    """The network of an XMLBIF export."""
+def to_pyagrum(xmlbif: bytes) -> Any:
+    """The `pyagrum.BayesNet` of an XMLBIF export."""
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "network.bifxml"
         path.write_bytes(xmlbif)

@@ -1,18 +1,19 @@
 """Writes a model as BIF and XMLBIF. pyAgrum's own writers lose or break names that are not plain words."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
 from itertools import product
 from urllib.parse import quote
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 import numpy as np
+from anyascii import anyascii
 from numpy.typing import NDArray
 
 from orienteer.networks.model import Model
 
-_KEYWORDS = {"network", "variable", "probability", "property", "type", "discrete", "default", "table"}
+_RESERVED = re.compile(r"(network|variable|probability|property|type|discrete)$|default|table")
+"""The keywords. pgmpy takes any word that starts with one of the last two for it."""
 _SYMBOLS = {" to <": "_to_", "<=": "le_", ">=": "ge_", "<": "lt_", ">": "gt_", "+": "plus"}
 
 
@@ -26,8 +27,9 @@ def write_xmlbif(model: Model) -> bytes:
         SubElement(variable, "NAME").text = name
         for state in states[name]:
             SubElement(variable, "OUTCOME").text = state
-        for other in _undecided_parents(model, name):
-            SubElement(variable, "PROPERTY").text = f"undirected = {other}"
+        for mark, parents in _marked_parents(model, name).items():
+            for parent in parents:
+                SubElement(variable, "PROPERTY").text = f"{mark} = {parent}"
     for name, table in tables.items():
         definition = SubElement(network, "DEFINITION")
         SubElement(definition, "FOR").text = name
@@ -55,8 +57,8 @@ def _bif_lines(model: Model) -> Iterator[str]:
             yield f'  property label = "{quote(name, safe="")}";'
         if state_words[name] != states[name]:
             yield f'  property states = "{" ".join(quote(state, safe="") for state in states[name])}";'
-        if undecided := _undecided_parents(model, name):
-            yield f'  property undirected = "{" ".join(word[other] for other in undecided)}";'
+        for mark, marked in _marked_parents(model, name).items():
+            yield f'  property {mark} = "{" ".join(word[parent] for parent in marked)}";'
         yield "}"
     for name, table in tables.items():
         parents = model.parents[name]
@@ -69,9 +71,15 @@ def _bif_lines(model: Model) -> Iterator[str]:
         yield "}"
 
 
-def _undecided_parents(model: Model, name: str) -> list[str]:
-    """Both formats need a DAG, so they mark the arcs whose direction is only one of those possible."""
-    return [parent for parent in model.parents[name] if parent in model.orientations.undecided[name]]
+def _marked_parents(model: Model, name: str) -> dict[str, list[str]]:
+    """Both formats need a DAG, so they mark the arcs that are not plain causes."""
+    parents, undecided = model.parents[name], model.result.graph.undecided.get(name, ())
+    marked = {
+        "undirected": [parent for parent in parents if parent in undecided],
+        "hidden_cause": [parent for parent in parents if (parent, name) in model.hidden_arcs],
+        "earlier_step": [parent for parent in parents if model.nodes[parent].lag > model.nodes[name].lag],
+    }
+    return {mark: its for mark, its in marked.items() if its}
 
 
 def _with_two_states(model: Model) -> tuple[dict[str, list[str]], dict[str, NDArray[np.float64]]]:
@@ -89,7 +97,7 @@ def _with_two_states(model: Model) -> tuple[dict[str, list[str]], dict[str, NDAr
 def _as_words(names: list[str], numbers: bool) -> dict[str, str]:
     """A distinct plain word for each name. A name that is one already keeps it."""
     plain = re.compile(r"[A-Za-z][A-Za-z0-9_]*" + ("|0|[1-9][0-9]{0,8}" if numbers else ""))
-    taken = {name for name in names if plain.fullmatch(name) and name not in _KEYWORDS}
+    taken = {name for name in names if plain.fullmatch(name) and not _RESERVED.match(name)}
     kept = frozenset(taken)
     words = {}
     for name in names:
@@ -101,9 +109,9 @@ def _as_words(names: list[str], numbers: bool) -> dict[str, str]:
 def _spelled_out(name: str) -> str:
     for symbol, spelling in _SYMBOLS.items():
         name = name.replace(symbol, spelling)
-    name = re.sub(r"(?<![A-Za-z0-9])-(?=[0-9]|$)", "minus", unicodedata.normalize("NFKD", name))
-    word = "_".join(re.findall(r"[A-Za-z0-9]+", name.encode("ascii", "ignore").decode()))
-    return word if word[:1].isalpha() and word not in _KEYWORDS else f"x{word}"
+    name = re.sub(r"(?<![A-Za-z0-9])-(?=[0-9]|$)", "minus", anyascii(name))
+    word = "_".join(re.findall(r"[A-Za-z0-9]+", name))
+    return word if word[:1].isalpha() and not _RESERVED.match(word) else f"x{word}"
 
 
 def _unused(word: str, taken: set[str]) -> str:

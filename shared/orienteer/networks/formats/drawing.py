@@ -3,27 +3,27 @@
 import math
 import os
 import threading
-from collections.abc import Mapping
 from functools import cache
-from typing import Any
 from xml.etree import ElementTree
 
-import pygraphviz
-
 from orienteer.errors import InputError
+from orienteer.graphs.result import EdgeRecord, Result, as_result
 from orienteer.networks.formats.dot import (
     ALERT,
     INK,
     MUTED,
     ORIGINS,
+    SIGNS,
     attributes,
-    contested_pairs,
+    contested,
     dot_statements,
+    doubts_of,
     node_ids,
     origin_of,
 )
-from orienteer.networks.graph import Result, edge_records
-from orienteer.tables.names import require_known
+from orienteer.networks.graph import ResultLike
+from orienteer.networks.libraries import library
+from orienteer.tables.names import listed, require_known
 
 MAX_EDGES = 3000
 _SVG = "http://www.w3.org/2000/svg"
@@ -33,10 +33,18 @@ _DOTS_AN_INCH = 144
 _LARGEST_INCHES = 36
 
 
-def draw(result: Result, format: str = "svg", focus: str | None = None, legend: bool = True) -> bytes:
-    """The whole graph or, with `focus`, that variable and its neighbours."""
+def draw(result: ResultLike, format: str = "svg", focus: str | None = None, legend: bool = True) -> bytes:
+    """A picture of a result, or of its dict, as "svg" or "png".
+
+    With `focus`, it shows only that variable and its neighbours. Raises InputError if the name is unknown, if
+    there are more than MAX_EDGES edges, or if Graphviz's system libraries are missing.
+
+    >>> draw({"variables": ["a", "b"], "edges": [{"from": "a", "to": "b"}]})[:4]
+    b'<svg'
+    """
+    result = as_result(result)
     require_known(format, ("svg", "png"), "format", "picture format")
-    shown, edges = set(result["variables"]), edge_records(result)
+    shown, edges = set(result.variables), result.edges
     if focus is not None:
         require_known(focus, shown, "focus")
         shown = {focus}.union(*(ends for edge in edges if focus in (ends := (edge["from"], edge["to"]))))
@@ -51,10 +59,11 @@ def draw(result: Result, format: str = "svg", focus: str | None = None, legend: 
     statements = [*dot_statements(result, shown, focus), f"graph {attributes(**settings)}"]
     statements += _stacks(result, shown, edges)
     if legend and edges:
-        statements.append(f"graph [labelloc=b, label=<{_legend(edges, contested_pairs(result))}>]")
+        conflict = any(result.edges[at] in edges for at in contested(result))
+        statements.append(f"graph [labelloc=b, label=<{_legend(edges, conflict)}>]")
     with _FIRST_DRAWING:
         _load_fonts()
-    graph = pygraphviz.AGraph(string="digraph network {\n" + "\n".join(statements) + "\n}")
+    graph = library("pygraphviz").AGraph(string="digraph network {\n" + "\n".join(statements) + "\n}")
     picture: bytes = graph.draw(format=format, prog="dot")
     return _for_pages(picture, result) if format == "svg" else picture
 
@@ -65,7 +74,7 @@ def _load_fonts() -> None:
     standard_error, nowhere = os.dup(2), os.open(os.devnull, os.O_WRONLY)
     os.dup2(nowhere, 2)
     try:
-        pygraphviz.AGraph(string="digraph { a }").layout("dot")
+        library("pygraphviz").AGraph(string="digraph { a }").layout("dot")
     finally:
         os.dup2(standard_error, 2)
         os.close(standard_error)
@@ -82,15 +91,16 @@ def _layout_settings(edges: int) -> dict[str, object]:
     return settings
 
 
-def _stacks(result: Result, shown: set[str], edges: list[dict[str, Any]]) -> list[str]:
+def _stacks(result: Result, shown: set[str], edges: list[EdgeRecord]) -> list[str]:
     """Invisible edges that line the isolated variables up in a block, in place of one long row."""
-    isolated = shown - {edge[end] for edge in edges for end in ("from", "to")}
+    isolated = shown - {name for edge in edges for name in (edge["from"], edge["to"])}
+    isolated -= {name for factor in result.hidden_factors for name in factor["variables"]}
     ids = [node for name, node in node_ids(result).items() if name in isolated]
     depth = max(3, math.isqrt(len(shown)) * 2 // 3)
     return [f"{' -> '.join(ids[at : at + depth])} [style=invis]" for at in range(0, len(ids) - 1, depth)]
 
 
-def _legend(edges: list[dict[str, Any]], contested: set[frozenset[str]]) -> str:
+def _legend(edges: list[EdgeRecord], conflict: bool) -> str:
     """An HTML-like label, of fixed words only, that explains what this picture shows."""
 
     size = 10 if len(edges) <= _LARGE else 24
@@ -100,15 +110,19 @@ def _legend(edges: list[dict[str, Any]], contested: set[frozenset[str]]) -> str:
 
     rows = []
     for origin in sorted({origin_of(edge) for edge in edges}, key=list(ORIGINS.values()).index):
-        style = ' style="dashed"' if origin.arrowhead == "none" else ""
+        style = {"none": ' style="dashed"', "vee": ' style="dotted"'}.get(origin.arrowhead, "")
         box = f'width="{size * 5 // 2}" height="{size}" fixedsize="true"'
         line = f'<td {box} border="{size // 5}" sides="b" color="{origin.colour}"{style}></td>'
         rows.append(
             (_table(f'<tr>{line}</tr><tr><td height="{size // 2}"></td></tr>'), words(origin.meaning))
         )
-    if any(frozenset((edge["from"], edge["to"])) in contested for edge in edges):
+    if conflict:
         rows.append((words("(!)", ALERT), words("knowledge and data conflict")))
-    if any(edge["existence"] is not None for edge in edges):
+    if any(edge["directed"] and edge["sign"] for edge in edges):
+        rows.append((words(" ".join(SIGNS.values()), MUTED), words("raises, lowers")))
+    if any(doubt.startswith("→") for edge in edges for doubt in doubts_of(edge)):
+        rows.append((words("→%", MUTED), words("confidence in the direction", MUTED)))
+    if any(edge["confidence"] for edge in edges):
         rows.append(("", words("width and %: confidence in the link", MUTED)))
     elif any(edge["support"] is not None for edge in edges):
         rows.append(("", words("thicker: stronger evidence", MUTED)))
@@ -126,8 +140,8 @@ def _for_pages(svg: bytes, result: Result) -> bytes:
     root = ElementTree.fromstring(svg)
     for element in root.iter():
         element.tag = element.tag.removeprefix(f"{{{_SVG}}}")
-    edges, contested = edge_records(result), contested_pairs(result)
-    summary = f"Causal graph of {len(result['variables'])} variables and {len(edges)} edges"
+    edges, conflicts = result.edges, contested(result)
+    summary = f"Causal graph of {len(result.variables)} variables and {len(edges)} edges"
     root.attrib |= {"xmlns": _SVG, "class": "network", "role": "img", "aria-label": summary}
     canvas = root[0]
     del canvas.attrib["id"]
@@ -137,13 +151,17 @@ def _for_pages(svg: bytes, result: Result) -> bytes:
     for part in parts:
         kind, _, index = part.get("id", "").partition("-")
         if kind == "node":
-            part[0].text = part.attrib["data-name"] = result["variables"][int(index)]
+            part[0].text = part.attrib["data-name"] = result.variables[int(index)]
         elif kind == "edge":
             edge = edges[int(index)]
-            conflict = " conflict" if frozenset((edge["from"], edge["to"])) in contested else ""
-            part.attrib |= {"data-from": edge["from"], "data-to": edge["to"]}
+            conflict = " conflict" if int(index) in conflicts else ""
+            part.attrib |= {"data-from": edge["from"], "data-to": edge["to"], "data-lag": str(edge["lag"])}
             part.attrib["class"] = f"edge {origin_of(edge).css_class}{conflict}"
             part[0].text = _tooltip(edge)
+        elif kind in ("factor", "spoke"):
+            members = result.hidden_factors[int(index.partition("-")[0])]["variables"]
+            part.attrib["class"] = kind
+            part[0].text = f"Something outside the table drives {listed(members)}"
         else:
             canvas.remove(part)
             legend.append(part)
@@ -151,12 +169,17 @@ def _for_pages(svg: bytes, result: Result) -> bytes:
     return ElementTree.tostring(root, "unicode").encode()
 
 
-def _tooltip(edge: Mapping[str, Any]) -> str:
-    facts = [origin_of(edge).meaning]
-    if edge["existence"] is not None:
-        facts.append(f"confidence {edge['existence']:.0%} in the link")
-    if edge["directed"] and edge["direction"] is not None:
-        facts.append(f"{edge['direction']:.0%} in its direction")
+def _tooltip(edge: EdgeRecord) -> str:
+    facts = [f"lag {edge['lag']}"] * bool(edge["lag"]) + [origin_of(edge).meaning]
+    if edge["strength"] is not None:
+        facts.append(f"strength {SIGNS.get(edge['sign'] or 0, '')}{edge['strength']:.2f}")
+    if confidence := edge["confidence"]:
+        facts.append(f"confidence {confidence['existence']:.0%} in the link")
+        facts += [f"{confidence['direction']:.0%} in its direction"] * edge["directed"]
+        facts += [f"{confidence['hidden']:.0%} that a hidden cause explains it"] * (
+            confidence["hidden"] >= 0.1
+        )
     if edge["support"] is not None:
         facts.append(f"support {edge['support']:,.1f} nats")
-    return f"{edge['from']} {'→' if edge['directed'] else '—'} {edge['to']}: {', '.join(facts)}"
+    mark = "↔" if edge["hidden_cause"] else "→" if edge["directed"] else "—"
+    return f"{edge['from']} {mark} {edge['to']}: {', '.join(facts)}"

@@ -4,54 +4,38 @@ import csv
 import io
 import json
 from collections.abc import Mapping
-from pathlib import PurePath
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from orienteer.errors import InputError
+from orienteer.graphs.result import Result, as_result
 from orienteer.networks.formats.dot import write_dot
-from orienteer.networks.graph import EDGE_FIELDS, Result, edge_records, to_networkx
-from orienteer.tables.names import listed, require_known
+from orienteer.networks.formats.suffixes import FORMATS
+from orienteer.networks.graph import EDGE_FIELDS, ResultLike, factor_numbers, flat_edges, to_networkx
+from orienteer.spreadsheets import csv_bytes, inert
+from orienteer.tables.names import require_known
 
 if TYPE_CHECKING:
-    from orienteer.tables import Table
-
-
-class Format(NamedTuple):
-    media_type: str
-    suffix: str
-    needs_table: bool = False
-
-
-FORMATS = {
-    "bif": Format("text/plain", ".bif", needs_table=True),
-    "xmlbif": Format("application/xml", ".xmlbif", needs_table=True),
-    "dot": Format("text/vnd.graphviz", ".dot"),
-    "graphml": Format("application/graphml+xml", ".graphml"),
-    "node-link": Format("application/json", ".node-link.json"),
-    "csv": Format("text/csv", ".csv"),
-    "svg": Format("image/svg+xml", ".svg"),
-    "png": Format("image/png", ".png"),
-    "json": Format("application/json", ".json"),
-}
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
-"""A spreadsheet would run or change a cell that starts so, unless an apostrophe comes first."""
-
-
-def format_for(path: str | PurePath) -> str:
-    """The format that a file's extension asks for."""
-    by_suffix = {format.suffix: name for name, format in FORMATS.items()}
-    for suffix, name in (by_suffix | {".bifxml": "xmlbif", ".xml": "xmlbif", ".gv": "dot"}).items():
-        if str(path).lower().endswith(suffix):
-            return name
-    raise InputError(
-        f"Cannot tell the format of {str(path)!r}. End its name in {listed(by_suffix, 9)}.", "format"
-    )
+    from orienteer.tables import Tabular
 
 
 def export(
-    result: Result, format: str, table: "Table | None" = None, options: Mapping[str, Any] | None = None
+    result: ResultLike, format: str, table: "Tabular | None" = None, options: Mapping[str, Any] | None = None
 ) -> bytes:
-    """The result as a file. BIF and XMLBIF hold probabilities, so they need the table and its options."""
+    """The result as the content of a file.
+
+    Args:
+        result: What `learn` gave, or its dict.
+        format: A key of FORMATS. `format_for` finds it from a file's name.
+        table: For BIF and XMLBIF, which hold probabilities, the table to fit them to.
+        options: For those two, as for `fit`.
+
+    Raises:
+        InputError: The format is unknown or needs the table, or the network is too large for it.
+
+    >>> export({"variables": ["a", "b"], "edges": [{"from": "a", "to": "b"}]}, "csv").splitlines()[1][:8]
+    b'a,b,True'
+    """
+    result = as_result(result)
     require_known(format, FORMATS, "format", "format")
     # Each writer loads its own libraries, which take longer than most exports.
     match format:
@@ -80,7 +64,7 @@ def export(
             return write_dot(result)
         case "csv":
             return _write_csv(result)
-    return _write_json(result)
+    return _write_json(result.to_dict())
 
 
 def _write_json(document: object) -> bytes:
@@ -88,17 +72,17 @@ def _write_json(document: object) -> bytes:
 
 
 def _write_csv(result: Result) -> bytes:
-    """A row for each edge, then one with no `to` for each isolated variable."""
-    records = edge_records(result)
+    """A row for each edge, then one with no `to` for each variable that has none, or a hidden factor."""
+    records, factors = flat_edges(result), factor_numbers(result)
     linked = {edge[end] for edge in records for end in ("from", "to")}
-    records += [{"from": name, "to": ""} for name in result["variables"] if name not in linked]
+    records += [
+        {"from": name, "to": "", "hidden_factors": factors.get(name)}
+        for name in result.variables
+        if name not in linked or name in factors
+    ]
     text = io.StringIO()
-    writer = csv.DictWriter(text, EDGE_FIELDS)
+    writer = csv.DictWriter(text, [*EDGE_FIELDS, "hidden_factors"])
     writer.writeheader()
     for record in records:
-        writer.writerow(
-            record
-            | {end: f"'{record[end]}" for end in ("from", "to") if record[end].startswith(_FORMULA_STARTS)}
-        )
-    # Excel needs a byte-order mark to read UTF-8.
-    return text.getvalue().encode("ascii" if text.getvalue().isascii() else "utf-8-sig")
+        writer.writerow(record | {end: inert(record[end]) for end in ("from", "to")})
+    return csv_bytes(text.getvalue())
