@@ -39,7 +39,7 @@ class Contrast:
     state: int | None
     settings: Sequence[float]
     lasting: bool = False
-    """Whether the change has been in place for long, so that the past of both variables is part of it."""
+    """Whether the change has been in place for long, so that earlier steps have felt it too."""
 
 
 @dataclass(frozen=True)
@@ -61,8 +61,7 @@ def estimate(contrast: Contrast, estimand: Estimand, most_rows: int | None = Non
     if estimand.kind == "reversed":
         return Estimate([0.0] * len(contrast.settings), [(0.0, 0.0)] * len(contrast.settings))
     if contrast.lasting:
-        ends = (contrast.cause.name, contrast.outcome.name)
-        estimand = replace(estimand, needed=tuple(node for node in estimand.needed if node.name not in ends))
+        estimand = replace(estimand, needed=tuple(node for node in estimand.needed if not node.lag))
     found = _adjusted(contrast, estimand, most_rows)
     if not estimand.unordered or not found.changes or most_rows:
         return found
