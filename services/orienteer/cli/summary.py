@@ -42,6 +42,7 @@ def print_summary(learned: Result | Mapping[str, Any]) -> None:
     _print_section("Linked to nothing", [name for name in result.variables if name not in linked])
     _print_section("Overruled", [f"{_claim(item)}: {item['reason']}" for item in result.conflicts])
     unused = [each for each in result.claims if each["outcome"] in ("open", "unused", "ignored")]
+    unused = [each for each in unused if (each["kind"], each["outcome"]) != ("answer", "unused")]
     _print_section("Stated, but not settled", _few([f"{each['said']}: {each['text']}" for each in unused]))
     _print_section("Experts disagree", [each["text"] for each in result.disagreements])
     missing = [f"{_link(link)} ({link['confidence']['existence']:.0%})" for link in result.likely_missing]

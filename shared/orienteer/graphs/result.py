@@ -139,7 +139,13 @@ class Result:
         return Graph(tuple(self.variables), tuple(map(Edge.from_dict, self.edges)), factors)
 
     def to_dict(self) -> Json:
-        """The result as JSON, as the API gives it. `Result.from_dict` reads it back."""
+        """The result as JSON, as the API gives it. `Result.from_dict` reads it back.
+
+        It takes no parameters and raises nothing. Its lists are the result's own, and not copies.
+
+        >>> Result(["a", "b"], []).to_dict()["variables"]
+        ['a', 'b']
+        """
         return {part.name.removesuffix("_json"): getattr(self, part.name) for part in fields(self)}
 
     @classmethod

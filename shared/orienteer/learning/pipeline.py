@@ -86,9 +86,17 @@ def learn(
 def run_phases(study: Study, progress: Progress = unwatched) -> Draft[Any]:
     """Do all that comes before the questions, and give the draft that `conclude` takes.
 
-    `progress` is as in `learn`. The draft can be concluded any number of times, with any answers:
+    Parameters
+    ----------
+    study
+        The table, knowledge and options, which were checked when it was made.
+    progress
+        As in `learn`. Whatever it raises is passed on, and nothing else is raised.
 
+    Examples
+    --------
     >>> draft = run_phases(study)  # doctest: +SKIP
+    >>> conclude(study, draft, []).result  # doctest: +SKIP
     """
     share = 1 / (1 + study.options.resamples)
     draft = run_phase(study, None, portion(progress, 0, share / 3))

@@ -91,7 +91,7 @@ def _confidence(knowledge: Knowledge, finding: Finding, cause: int, effect: int)
     along, against = float(finding.chances[cause, effect]), float(finding.chances[effect, cause])
     direction = along / (along + against) if along + against else 0.5
     for derivation, inputs, outcome in knowledge.definitions:
-        if effect == outcome and cause in inputs and not knowledge.banned_by(effect, cause):
+        if effect == outcome and cause in inputs and not knowledge.certainty.banned[effect, cause]:
             direction = derivation.chance
     return {
         "existence": round(min(along + against, 1.0), 3),

@@ -23,7 +23,6 @@ from orienteer.tables import Choices, Derivation, Plan, Table, binned, plan
 from orienteer.tables.names import listed, require_known
 
 Draft = dict[str, Any]
-Json = Mapping[str, Any]
 Derived = TypeVar("Derived")
 
 MAX_LINKS = 60
@@ -31,7 +30,10 @@ MAX_LINKS = 60
 
 
 def check_request(
-    variables: Sequence[str], knowledge: Json | None, options: Json, answers: Sequence[Answer | Json] = ()
+    variables: Sequence[str],
+    knowledge: Mapping[str, Any] | None,
+    options: Mapping[str, Any],
+    answers: Sequence[Answer | Mapping[str, Any]] = (),
 ) -> None:
     """Raise an InputError if a job on a table with these columns would refuse its knowledge or options."""
     chosen, known = Options.from_dict(options), set(variables)
@@ -47,13 +49,26 @@ def check_request(
 class Study:
     """A table, what is known about it and the options, checked and ready to learn from.
 
-    `table` is from `orienteer.tables.read_table` or `from_frame`. `knowledge`, the mapping of `options` and
-    the errors are as in `learn`.
+    Parameters
+    ----------
+    table
+        From `orienteer.tables.read_table` or `from_frame`.
+    knowledge
+        As in `learn`, or None.
+    options
+        The keywords of `learn`, as a mapping.
 
+    Raises
+    ------
+    InputError
+        As `learn` does.
+
+    Examples
+    --------
     >>> study = Study(read_table("bakery.csv"), None, {"method": "search"})  # doctest: +SKIP
     """
 
-    def __init__(self, table: Table, knowledge: Json | None, options: Json) -> None:
+    def __init__(self, table: Table, knowledge: Mapping[str, Any] | None, options: Mapping[str, Any]) -> None:
         self.options = chosen = Options.from_dict(options)
         choices = chosen.choices
         stated, answers = _read(table, knowledge, choices)
@@ -147,7 +162,9 @@ def once_per_study(derive: Callable[[Study], Derived]) -> Callable[[Study], Deri
     return recall
 
 
-def _read(table: Table, knowledge: Json | None, choices: Choices) -> tuple[list[Stated], list[Answer]]:
+def _read(
+    table: Table, knowledge: Mapping[str, Any] | None, choices: Choices
+) -> tuple[list[Stated], list[Answer]]:
     try:
         return read_knowledge(knowledge, set(table.names))
     except InputError:  # it may name a one-hot group, which is no column
@@ -157,7 +174,8 @@ def _read(table: Table, knowledge: Json | None, choices: Choices) -> tuple[list[
 def _knowledge(
     naming: Naming, stated: list[Stated], answers: list[Answer], derived: tuple[Derivation, ...] = ()
 ) -> Knowledge:
-    knowledge = Knowledge(naming, tuple(stated), derivations=derived).checked("knowledge")
+    knowledge = Knowledge(naming, tuple(stated), derivations=derived)
+    knowledge.certainty.check("knowledge")
     return _check_links(knowledge.with_answers(answers, fresh=False))
 
 

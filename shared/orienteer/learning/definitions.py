@@ -1,0 +1,42 @@
+"""Decides which of a table's computed columns get their inputs as causes. What people state comes first."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from orienteer.graphs.cycles import among_cycles
+from orienteer.learning.beliefs import Opinions
+from orienteer.learning.certainty import Certainty
+from orienteer.tables import Derivation
+
+
+class Definition(NamedTuple):
+    derivation: Derivation
+    inputs: list[int]
+    outcome: int
+
+
+def undisputed(
+    derivations: Sequence[Derivation], certainty: Certainty, opinions: Opinions
+) -> list[Definition]:
+    """The derivations that nothing stated speaks against."""
+    directions, links, hidden = (
+        views.pooled({}) for views in (opinions.direction, opinions.link, opinions.hidden)
+    )
+    order, kept = certainty.order, []
+    for derivation in derivations:
+        *inputs, outcome = map(certainty.names.index, (*derivation.inputs, derivation.name))
+        against = (directions[:, outcome] < 0) | (links[:, outcome] < 0) | certainty.banned[:, outcome]
+        against |= hidden[:, outcome] > 0
+        other_causes = ((links[:, outcome] > 0) | certainty.linked[:, outcome]) & (
+            directions[:, outcome] >= 0
+        )
+        other_causes[inputs] = False
+        trial = order.copy()
+        trial[inputs, outcome] = True
+        # Any other link of a computed column can then only lead out of it.
+        trial[outcome] |= certainty.linked[outcome] & ~trial[:, outcome]
+        blocked = (certainty.linked[outcome] & certainty.banned[outcome] & trial[outcome]).any()
+        if not (against[inputs].any() or other_causes.any() or blocked or among_cycles(trial).any()):
+            kept.append(Definition(derivation, inputs, outcome))
+            order = trial
+    return kept
