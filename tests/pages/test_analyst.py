@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from orienteer.cli import bakery
-from tests.pages.actions import download, edge, follow, press, upload
+from tests.pages.actions import download, edge, follow, press, shown_id, upload
 
 
 @pytest.mark.parametrize("script", [True, False], ids=["script", "no script"])
@@ -16,7 +16,7 @@ def test_from_upload_to_download(analyst, service, script):
     expect(page.get_by_role("row", name="crust")).to_contain_text("burnt · golden · pale")
     expect(page.get_by_role("row", name="site")).to_contain_text("set aside")
 
-    follow(page, "Continue")
+    press(page, "Continue")
     page.get_by_label("Cause 1").select_option("dough_temperature")
     page.get_by_label("Effect 1").select_option("mixing_time")
     page.get_by_label("How sure 1").fill("70")
@@ -68,32 +68,11 @@ def test_from_upload_to_download(analyst, service, script):
     press(page, "Stop asking, keep this graph")
     expect(page.locator(".badge.succeeded")).to_be_visible()
 
-    follow(page, "What if")
-    page.get_by_label("What if we set").select_option(label="crust: burnt")
-    page.get_by_label("What happens to").select_option("rejected")
-    press(page, "Work it out")
-    expect(page.locator(".chances")).to_be_visible()
-    job = page.url.split("/")[-2]
-    expected = service.post(
-        f"/v1/jobs/{job}/query", json={"target": "rejected", "do": {"crust": "burnt"}}
-    ).json()
-    expect(page.get_by_role("row", name="yes").get_by_role("cell").nth(1)).to_have_text(
-        f"{expected['probabilities']['yes']:.1%}"
-    )
-
+    job = shown_id(page)
     follow(page, "Downloads")
     assert json.loads(download(page, "Full result").read_text())["edges"] == service.result(job)["edges"]
     assert download(page, "PNG").read_bytes().startswith(b"\x89PNG")
     assert "probability" in download(page, "BIF").read_text()
-
-
-def test_an_effect_that_hangs_on_an_undirected_link_is_a_range(analyst, job):
-    page = analyst(f"/app/jobs/{job.id}/what-if")
-    page.get_by_label("What if we set").select_option(label="humidity: damp")
-    page.get_by_label("What happens to").select_option("season")
-    press(page, "Work it out")
-    expect(page.locator(".notice.asked")).to_contain_text("whether humidity affects season")
-    expect(page.get_by_role("row", name="summer")).to_contain_text("% to ")
 
 
 def test_a_revised_job_starts_from_the_earlier_knowledge_and_answers(analyst, client, job):

@@ -56,7 +56,9 @@ def test_a_misread_table_is_corrected_where_it_is_shown(analyst, service):
 def test_a_table_that_others_may_know_is_kept_when_it_is_corrected(analyst, service, dataset):
     page = analyst(f"/app/tables/{dataset.id}")
     page.get_by_label("Missing values of crust").fill("burnt")
-    press(page, "Apply the corrections")
+    press(page, "Continue")  # applies the corrections too
+    follow(page, "How it was read")
+    expect(page.get_by_label("Missing values of crust")).to_have_value("burnt")
     expect(page.get_by_text("This is a copy of bakery.csv")).to_be_visible()
     assert service.get(f"/v1/datasets/{dataset.id}").ok
 

@@ -13,6 +13,8 @@ from orienteer.errors import InputError
 SECTIONS = {
     "Work on files, with no server": {
         "learn": ("learn", "Learn a causal network from a table."),
+        "effect": ("effects", "Estimate by how much a cause moves an outcome."),
+        "drivers": ("effects", "Rank what moves an outcome."),
         "cluster": ("cluster", "Cluster a table's rows around a guess."),
         "compare": ("compare", "Compare a result with another graph."),
         "distance": ("partitions", "Measure the distance between partitions."),

@@ -6,9 +6,9 @@ from typing import Any
 
 import click
 
-from orienteer.cli.options import column_options, given, json_option
+from orienteer.cli.options import READING_FLAGS, column_options, given, json_option, reading_options
 from orienteer.cli.partitions import read_partition
-from orienteer.cli.terminal import EXISTING_FILE, NEW_FILE, plain, print_json, print_table, remark
+from orienteer.cli.terminal import NEW_FILE, plain, print_json, print_table, remark
 from orienteer.errors import InputError
 
 _METRIC = click.Choice(["vi", "binder"])
@@ -18,7 +18,8 @@ _SHOWN = 5
 
 # No defaults here: the clustering's schema holds them, and checks the values.
 @click.command()
-@click.argument("file", type=EXISTING_FILE)
+@click.argument("file", type=click.Path(exists=True, path_type=Path))
+@reading_options
 @click.option("--guess", help="A column, or a .json file with a label for each row or blocks of row numbers.")
 @click.option("--trust", type=float, help="0 ignores the guess, and 3 hardly leaves it.  [default: learned]")
 @click.option("--psi", type=float, help="In place of --trust: the penalty for each unit of distance.")
@@ -52,7 +53,7 @@ def cluster(file: Path, guess: str | None, as_json: bool, out: tuple[Path, ...],
             raise InputError(f"--out would overwrite {path}, which this command reads.")
     baseline = {name: options.pop(name) for name in ("concentration", "discount", "parts")}
     options["baseline"] = given({"name": options["baseline"], **baseline})
-    table = read_table(file)
+    table = read_table(file, **given({name: options.pop(name) for name in READING_FLAGS}))
     guessed = None if guess is None else read_partition(guess, table)
     with progress_bar("Clustering") as progress:
         found = partitions.cluster(table, guessed, progress=progress, **given(options))

@@ -1,7 +1,9 @@
 """`orienteer compare`: how two graphs differ, with no server."""
 
 import json
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -24,7 +26,7 @@ _HEADINGS = {
 @click.option(
     "--tables",
     nargs=2,
-    type=EXISTING_FILE,
+    type=click.Path(exists=True, path_type=Path),
     help="What RESULT and REFERENCE were learned from, to tell real changes from sampling noise.",
 )
 @json_option
@@ -50,7 +52,7 @@ def compare(result: Path, reference: Path, tables: tuple[Path, Path] | None, as_
     (print_json if as_json else print_changes)(changes(before, found, old, new))
 
 
-def print_comparison(comparison: Json) -> None:
+def print_comparison(comparison: Mapping[str, Any]) -> None:
     click.secho(f"The same: {len(comparison['same']):,} links. Different: {comparison['shd']:,}.", bold=True)
     for group, heading in _HEADINGS.items():
         for edge in comparison[group]:

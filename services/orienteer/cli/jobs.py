@@ -8,9 +8,17 @@ import click
 
 from orienteer.cli import prompt
 from orienteer.cli.compare import print_changes
-from orienteer.cli.options import given, json_option, learning_options, output_options, read_descriptions
+from orienteer.cli.options import (
+    READING_FLAGS,
+    given,
+    json_option,
+    learning_options,
+    output_options,
+    read_descriptions,
+    reading_options,
+)
 from orienteer.cli.summary import print_summary
-from orienteer.cli.terminal import EXISTING_FILE, print_json, print_table, remark
+from orienteer.cli.terminal import print_json, print_table, remark
 from orienteer.client import Client, Job, Question, ServiceError
 
 job_argument = click.argument("job", callback=lambda ctx, parameter, job_id: _client(ctx).job(job_id))
@@ -31,7 +39,8 @@ def jobs(ctx: click.Context, url: str | None) -> None:
 
 
 @jobs.command()
-@click.argument("file", type=EXISTING_FILE)
+@click.argument("file", type=click.Path(exists=True, path_type=Path))
+@reading_options
 @learning_options
 @click.option("--questions", type=click.IntRange(min=0), default=0, help="The most questions to ask.")
 @click.option("--experts", type=click.IntRange(min=1), default=1, help="The answers to wait for, a question.")
@@ -55,7 +64,7 @@ def submit(
     from orienteer.learning.questions import KINDS
 
     client, texts = _client(ctx), read_descriptions(descriptions)
-    dataset = client.upload(file)
+    dataset = client.upload(file, **given({flag: options.pop(flag) for flag in READING_FLAGS}))
     for warning in dataset.warnings:
         remark(warning)
     known = None
@@ -74,11 +83,13 @@ def submit(
 
 @jobs.command()
 @job_argument
-@click.argument("file", type=EXISTING_FILE)
+@click.argument("file", type=click.Path(exists=True, path_type=Path))
+@reading_options
 @click.option("--name", help="A name to find the new job by.  [default: the earlier job's]")
-def revise(job: Job, file: Path, name: str | None) -> None:
+@click.pass_context
+def revise(ctx: click.Context, /, job: Job, file: Path, name: str | None, **reading: Any) -> None:
     """Run a job again on FILE, with its knowledge and answers. Prints the new id."""
-    revision = job.revise(file, **given({"name": name}))
+    revision = job.revise(_client(ctx).upload(file, **given(reading)), **given({"name": name}))
     for line in revision.dropped:
         remark(line, fg="yellow")
     click.echo(revision.id)

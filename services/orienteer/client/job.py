@@ -39,7 +39,19 @@ class Job:
         return self.state["status"]
 
     def wait(self, timeout: float = inf, *, progress: bool = True) -> "Job":
-        """Return once the job has ended or needs an answer. Raises JobFailed, or TimeoutError."""
+        """Return once the job has ended or needs an answer.
+
+        Args:
+            timeout: The most seconds to wait.
+            progress: Whether to show a bar while it waits.
+
+        Raises:
+            JobFailed: The job failed.
+            TimeoutError: It is still at work.
+
+        Example:
+            >>> job.wait(60).status  # doctest: +SKIP
+        """
         deadline = time.monotonic() + timeout
         if self._is_working():  # a short job ends within this first poll, and gets no bar
             with progress_bar(self.status, show=progress) as advance:
@@ -54,12 +66,30 @@ class Job:
         return self
 
     def pending(self) -> list[Question]:
-        """The questions that are open now."""
+        """The questions that are open now.
+
+        Raises:
+            ServiceError: The job has been deleted.
+
+        Example:
+            >>> [question.text for question in job.pending()]  # doctest: +SKIP
+        """
         items = self.answers()
         return [Question.from_json(item, self._transport) for item in items if item["status"] == "pending"]
 
     def questions(self, *, progress: bool = True) -> Iterator[Question]:
-        """Each question once, as it comes. Ends with the job, or when only skipped questions remain."""
+        """Each question once, as it comes. Ends with the job, or when only skipped questions remain.
+
+        Args:
+            progress: Whether to show a bar while it waits.
+
+        Raises:
+            JobFailed: The job failed.
+
+        Example:
+            >>> for question in job.questions():  # doctest: +SKIP
+            ...     question.unknown()
+        """
         seen = set()
         while self.wait(progress=progress).status == "waiting":
             pending = self.pending()
@@ -71,16 +101,43 @@ class Job:
                 return
 
     def result(self, *, progress: bool = True) -> Result:
-        """Wait for a structure job's network, which is provisional while questions are open."""
+        """Wait for a structure job's network, which is provisional while questions are open.
+
+        Args:
+            progress: Whether to show a bar while it waits.
+
+        Raises:
+            JobFailed: The job failed.
+
+        Example:
+            >>> job.result().edges  # doctest: +SKIP
+        """
         return Result(self.result_json(progress=progress), self._transport, self._path)
 
     def result_json(self, *, progress: bool = True) -> Json:
-        """Wait for the result of a job of any kind."""
+        """Wait for the result of a job of any kind.
+
+        Args:
+            progress: Whether to show a bar while it waits.
+
+        Raises:
+            JobFailed: The job failed.
+
+        Example:
+            >>> job.result_json()["labels"]  # doctest: +SKIP
+        """
         self.wait(progress=progress)
         return self._call("GET", "/result")
 
     def knowledge(self) -> Json:
-        """The job's knowledge with its answers added. Give it to the next job, and nobody is asked twice."""
+        """The job's knowledge with its answers added. Give it to the next job, and nobody is asked twice.
+
+        Raises:
+            ServiceError: The job has been deleted.
+
+        Example:
+            >>> client.submit("other.csv", job.knowledge())  # doctest: +SKIP
+        """
         return self._call("GET", "/knowledge")
 
     def revise(
@@ -141,7 +198,14 @@ class Job:
         return self._call("POST", "/compare", json=body)
 
     def labels(self) -> bytes:
-        """Wait for a clustering, and fetch each row's key, guess and cluster as CSV."""
+        """Wait for a clustering, and fetch each row's key, guess and cluster as CSV.
+
+        Raises:
+            ServiceError: The job is no clustering.
+
+        Example:
+            >>> Path("labels.csv").write_bytes(job.labels())  # doctest: +SKIP
+        """
         self.wait()
         return self._transport.call("GET", f"{self._path}/labels").content
 
@@ -166,33 +230,106 @@ class Job:
                 self._transport.call("DELETE", f"/v1/datasets/{dataset.id}")
 
     def ask(self, first: str, second: str, lag: int = 0) -> Question:
-        """Open a question on a pair of variables. If the job has ended, a revision of it asks."""
+        """Open a question on a pair of variables. If the job has ended, a revision of it asks.
+
+        Args:
+            first, second: The variables.
+            lag: How many steps of time the first comes before the second.
+
+        Raises:
+            ServiceError: A variable is unknown, or the job has no graph.
+
+        Example:
+            >>> job.ask("shift", "crust").callback_url  # doctest: +SKIP
+        """
         asked = self._call("POST", "/questions", json={"variables": [first, second], "lag": lag})
         return Question.from_json(asked, self._transport)
 
     def answers(self) -> list[Json]:
-        """Every question so far, each with its `answers`."""
+        """Every question so far, each with its `answers`.
+
+        Raises:
+            ServiceError: The job has been deleted.
+
+        Example:
+            >>> job.answers()[0]["answers"]  # doctest: +SKIP
+        """
         return self._call("GET", "/questions")["items"]
 
     def drop_answer(self, answer_id: str) -> None:
-        """Learn without an answer. If the job has ended, a revision of it does."""
+        """Learn without an answer. If the job has ended, a revision of it does.
+
+        Args:
+            answer_id: An answer's `id`.
+
+        Raises:
+            ServiceError: The job has no such answer.
+
+        Example:
+            >>> job.drop_answer(job.answers()[0]["answers"][0]["id"])  # doctest: +SKIP
+        """
         self._transport.call("DELETE", f"{self._path}/answers/{answer_id}")
 
     def invite(self, expert: str | None = None, *, show_graph: bool = False) -> Json:
-        """A link (`url`) that leads one person through the questions, until its `id` is revoked."""
+        """A link (`url`) that leads one person through the questions, until its `id` is revoked.
+
+        Args:
+            expert: Who the link is for.
+            show_graph: Whether they may see the whole graph.
+
+        Raises:
+            ServiceError: The job has been deleted.
+
+        Example:
+            >>> job.invite("the miller")["url"]  # doctest: +SKIP
+        """
         return self._call("POST", "/links", json={"expert": expert, "show_graph": show_graph})
 
     def revoke(self, link_id: str) -> None:
+        """End a link that `invite` made. The answers given through it stay.
+
+        Args:
+            link_id: The link's `id`.
+
+        Raises:
+            ServiceError: The job has no such link.
+
+        Example:
+            >>> job.revoke(job.invite()["id"])  # doctest: +SKIP
+        """
         self._transport.call("DELETE", f"{self._path}/links/{link_id}")
 
     def finish(self) -> None:
-        """Stop asking, and keep the graph."""
+        """Stop asking, and keep the graph.
+
+        Raises:
+            ServiceError: The job has failed or was cancelled.
+
+        Example:
+            >>> job.finish()  # doctest: +SKIP
+        """
         self.state = self._call("POST", "/finish")
 
     def cancel(self) -> None:
+        """Stop the job.
+
+        Raises:
+            ServiceError: The job has succeeded or failed.
+
+        Example:
+            >>> job.cancel()  # doctest: +SKIP
+        """
         self.state = self._call("POST", "/cancel")
 
     def delete(self) -> None:
+        """Remove the job for good, with its result and answers. Its dataset stays.
+
+        Raises:
+            ServiceError: It is gone already.
+
+        Example:
+            >>> job.delete()  # doctest: +SKIP
+        """
         self._transport.call("DELETE", self._path)
 
     def _is_working(self) -> bool:

@@ -16,7 +16,19 @@ DEFAULT_URL = "http://127.0.0.1:8000"
 
 
 class Client:
-    """`url` and `key` default to ORIENTEER_URL and ORIENTEER_API_KEY."""
+    """`url` and `key` default to ORIENTEER_URL and ORIENTEER_API_KEY.
+
+    Args:
+        url: The service's address.
+        key: An API key.
+        retries: How often a call is tried again after a passing fault.
+
+    Raises:
+        InputError: There is no key.
+
+    Example:
+        >>> client = Client("http://127.0.0.1:8000", key)  # doctest: +SKIP
+    """
 
     def __init__(self, url: str | None = None, key: str | None = None, *, retries: int = RETRIES) -> None:
         url = url or os.environ.get("ORIENTEER_URL") or DEFAULT_URL
@@ -85,11 +97,31 @@ class Client:
         return Job(reply.json(), self._transport)
 
     def job(self, job_id: str) -> Job:
-        """A job by its id. Raises ServiceError if there is none."""
+        """A job by its id.
+
+        Args:
+            job_id: As `Job.id` has it.
+
+        Raises:
+            ServiceError: There is no such job.
+
+        Example:
+            >>> client.job(job_id).status  # doctest: +SKIP
+        """
         return Job(self._transport.call("GET", f"/v1/jobs/{quote(job_id, safe='')}").json(), self._transport)
 
     def jobs(self, status: str | None = None) -> Iterator[Job]:
-        """All jobs, newest first."""
+        """All jobs, newest first.
+
+        Args:
+            status: Only jobs with this one, such as `waiting`.
+
+        Raises:
+            ServiceError: The status is unknown.
+
+        Example:
+            >>> [job.id for job in client.jobs("waiting")]  # doctest: +SKIP
+        """
         cursor = None
         while True:
             page = self._transport.call("GET", "/v1/jobs", params={"status": status, "cursor": cursor}).json()

@@ -9,7 +9,7 @@ from orienteer.errors import InputError
 from orienteer.jobs import jobs
 from orienteer.json_types import Json
 from orienteer.pages.access import check_form_token, idempotency_key
-from orienteer.pages.reading_form import file_options, reading_options, shown_reading
+from orienteer.pages.reading_form import file_options, is_changed, reading_options, shown_reading
 from orienteer.runtime.errors import Conflict, NotFound
 from orienteer.store import datasets
 from orienteer.web import limits
@@ -71,23 +71,29 @@ def show(dataset_id: str, problem: str | None = None) -> str:
 
 @blueprint.post("/tables/<dataset_id>")
 def read_again(dataset_id: str) -> ResponseReturnValue:
-    try:
-        dataset = datasets.get(g.tenant, dataset_id)
-        again = datasets.read_again(
-            g.tenant, dataset_id, reading_options(dataset, request.form), idempotency_key()
-        )
-    except NotFound:
-        if session.get("replaced") != dataset_id:
-            raise
-        return redirect(url_for(".show", dataset_id=session["draft"]), 303)  # the second of a double click
-    except InputError as error:
-        return show(dataset_id, str(error)), 422
+    if session.get("replaced") == dataset_id:  # the second of a double click
+        dataset_id = session["draft"]
+    elif is_changed(dataset := datasets.get(g.tenant, dataset_id), request.form):
+        try:
+            dataset_id = _corrected(dataset)
+        except InputError as error:
+            return show(dataset_id, str(error)), 422
+    return redirect(
+        url_for("pages.new_jobs.learn" if "continue" in request.form else ".show", dataset_id=dataset_id), 303
+    )
+
+
+def _corrected(dataset: Json) -> str:
+    again = datasets.read_again(
+        g.tenant, dataset["id"], reading_options(dataset, request.form), idempotency_key()
+    )
     # Nobody else knows of a table that this session has just made, so its misreading need not be kept.
-    if session.get("draft") == dataset_id:
+    if session.get("draft") == dataset["id"]:
         with suppress(Conflict, NotFound):  # it has jobs already
-            datasets.delete(g.tenant, dataset_id)
-    session["draft"], session["replaced"] = again["id"], dataset_id
-    return redirect(url_for(".show", dataset_id=again["id"]), 303)
+            datasets.delete(g.tenant, dataset["id"])
+            session["replaced"] = dataset["id"]
+    session["draft"] = again["id"]
+    return again["id"]
 
 
 @blueprint.post("/tables/<dataset_id>/delete")

@@ -28,6 +28,11 @@ def shown_reading(dataset: Json) -> dict[str, str]:
     return shown
 
 
+def is_changed(dataset: Json, form: Mapping[str, str]) -> bool:
+    shown = dict.fromkeys(FILE_OPTIONS, "") | shown_reading(dataset)
+    return any(form.get(field, "").strip() != text for field, text in shown.items())
+
+
 def reading_options(dataset: Json, form: Mapping[str, str]) -> Json:
     options, before = file_options(form), shown_reading(dataset)
     if any(options.get(name) != before.get(name) for name in _RENAMING):

@@ -29,7 +29,8 @@ _FIELD_PATH = re.compile(r"(^|(?<=\.) )([a-z_]+(?:\.[^.:]+)*): ")
 
 
 def percent(share: float, digits: int = 0) -> str:
-    return f"{share:.{digits}%}"
+    """What is not certain never rounds to certainty."""
+    return ">99%" if digits == 0 and 0.995 <= share < 1 else f"{share:.{digits}%}"
 
 
 def count(number: int, noun: str) -> str:

@@ -52,13 +52,15 @@ class Pooled:
             self.as_adjustment = states
 
 
-def shift(cause: Pooled, effect: Pooled, others: Sequence[Pooled], later: NDArray[np.bool_]) -> Shift | None:
+def shift(
+    cause: Pooled, effect: Pooled, held_fixed: Sequence[Matrix], later: NDArray[np.bool_]
+) -> Shift | None:
     """None if a sample has too little of the two to say. `later` marks the second sample's rows."""
     rows = cause.present & effect.present
     later = later[rows]
     if min(later.sum(), (~later).sum()) < _LEAST_ROWS:
         return None
-    adjustment = np.hstack([np.ones((len(rows), 1)), *(other.as_adjustment for other in others)])[rows]
+    adjustment = np.hstack([np.ones((len(rows), 1)), *held_fixed])[rows]
     both = np.hstack([cause.as_cause, effect.as_effect])[rows]
     for sample in (later, ~later):
         both[sample] = _residuals(both[sample], adjustment[sample])

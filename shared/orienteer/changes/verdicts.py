@@ -1,28 +1,21 @@
 """Sets two results side by side, and gives each link that differs a verdict from the two tables."""
 
 from collections.abc import Mapping
-from contextlib import suppress
-from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
-from orienteer.changes.shifts import Pooled, Shift, shift
+from orienteer.changes.samples import Samples
+from orienteer.changes.shifts import Shift
 from orienteer.errors import InputError
-from orienteer.graphs import Edge, Graph
 from orienteer.graphs.difference import Difference, differences
 from orienteer.graphs.result import Result, as_result
 from orienteer.json_types import Json
-from orienteer.tables import Choices, Column, Table, Tabular, as_table, plan
+from orienteer.tables import Tabular, as_table
 from orienteer.threads import serial_blas
 
 FALSE_DISCOVERIES = 0.01
 """The expected share of the changes called real that are not."""
 LEAST_SIZE = 0.05
 """With enough rows, any two periods differ in everything. A smaller shift is not worth a word."""
-_UNREMARKABLE = 0.05
-_MOST_ROWS = 50_000
-_MOST_ADJUSTED = 10
 
 _HAPPENED = {
     "added": "is a new link",
@@ -66,7 +59,7 @@ def changes(
         InputError: A result is no graph, or the two share no variable.
 
     Example:
-        >>> import pandas as pd
+        >>> import numpy as np, pandas as pd
         >>> x, noise = np.random.default_rng(0).normal(size=(2, 500))
         >>> old, new = pd.DataFrame({"x": x, "y": x + noise}), pd.DataFrame({"x": x, "y": noise})
         >>> linked = {"variables": ["x", "y"], "edges": [{"from": "x", "to": "y"}]}
@@ -82,7 +75,7 @@ def changes(
     shifts: list[Shift | None] = [None] * len(found)
     if after_table is not None:
         with serial_blas():
-            samples = _Samples(as_table(before_table), as_table(after_table), after)
+            samples = Samples(as_table(before_table), as_table(after_table), after)
             shifts = [samples.shift(each.edge, old, new) for each in found]
     items = [
         _item(each, moved, "knowledge" if after_table is None else verdict)
@@ -95,44 +88,6 @@ def changes(
         "new_variables": sorted(set(after.variables) - set(shared)),
         "lost_variables": sorted(set(before.variables) - set(shared)),
     }
-
-
-class _Samples:
-    """The two tables' variables, made by one recipe."""
-
-    def __init__(self, before: Table, after: Table, result: Result) -> None:
-        self._tables = before, after
-        self._recipe = result.recipe or plan(after, Choices(), keep=result.variables).recipe
-        self._pooled: dict[str, Pooled | None] = {}
-        self._later = np.repeat([False, True], [min(table.rows, _MOST_ROWS) for table in self._tables])
-
-    def shift(self, edge: Edge, *graphs: Graph) -> Shift | None:
-        cause, effect = self._variable(edge.source), self._variable(edge.target)
-        if cause is None or effect is None or edge.lag:
-            return None
-        # Whatever may cause the effect is held fixed, so that a change in another link does not show here.
-        near = [name for g in graphs for name in (*g.parents[edge.target], *g.undecided[edge.target])]
-        names = [name for name in dict.fromkeys(near) if name not in (edge.source, edge.target)]
-        others = [pooled for name in names[:_MOST_ADJUSTED] if (pooled := self._variable(name))]
-        adjusted = shift(cause, effect, others, self._later)
-        if adjusted is None or not others or adjusted.p_value > _UNREMARKABLE:
-            return adjusted
-        # Behind a wrong arrow, what was held fixed may be what changed. Then the pair alone shows nothing.
-        alone = shift(cause, effect, [], self._later)
-        return alone if alone and alone.p_value > _UNREMARKABLE else adjusted
-
-    def _variable(self, name: str) -> Pooled | None:
-        if name not in self._pooled:
-            self._pooled[name] = None
-            with suppress(InputError):  # such as numbers in one table and words in the other
-                made = [_thinned(*self._recipe.apply(table, [name]).columns) for table in self._tables]
-                self._pooled[name] = Pooled(*made)
-        return self._pooled[name]
-
-
-def _thinned(column: Column) -> Column:
-    rows = len(column.values)
-    return replace(column, values=column.values[np.linspace(0, rows - 1, min(rows, _MOST_ROWS)).astype(int)])
 
 
 def _verdicts(shifts: list[Shift | None]) -> list[str]:

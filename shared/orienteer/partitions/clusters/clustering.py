@@ -75,7 +75,8 @@ def cluster(
     table = as_table(data)
     settings = _settings(table.names, table.rows, guess is not None, options)
     center = None if guess is None else read_guess(guess, table)
-    columns, warnings = _columns(table, center.column if center else None, settings)
+    key, keys = keys_of(table)
+    columns, warnings = _columns(table, center.column if center else None, key, settings)
     most = settings.get("max_clusters") or max(USUAL_MAX_CLUSTERS, 2 * len(center.blocks) if center else 0)
     with serial_blas():
         fit = _fit(columns, center, most, settings, progress)
@@ -83,7 +84,6 @@ def cluster(
 
     labels, certainty = by_falling_size(fit.labels), fit.certainty.round(3)
     spread = describe_spread(fit.posterior, labels, settings["loss"], settings["level"])
-    key, keys = keys_of(table)
     fates = Fates(center, labels, fit.followed) if center else None
     comparison = fates and {
         **fates.describe(columns, certainty, keys, settings["loss"]),
@@ -166,9 +166,12 @@ def _settings(
     return settings
 
 
-def _columns(table: Table, guess: str | None, settings: Mapping[str, Any]) -> tuple[list[Column], list[str]]:
+def _columns(
+    table: Table, guess: str | None, key: str | None, settings: Mapping[str, Any]
+) -> tuple[list[Column], list[str]]:
     """The columns to cluster by, and the warnings from choosing them. A copy would count twice."""
-    names = [name for name in settings.get("columns") or table.names if name != guess]
+    usual = [name for name in table.names if name != key or name in settings.get("kinds", ())]
+    names = [name for name in settings.get("columns") or usual if name != guess]
     prepared = prepare(table, names, settings.get("kinds")) if names else Table((), table.rows)
     columns = [column for column in prepared.columns if column.copy_of is None]
     if not columns:
