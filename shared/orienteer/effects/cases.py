@@ -19,6 +19,8 @@ MOST_DOUBTS = 3
 _SCREENING_ROWS = 3000
 _UNSETTLED = 0.1
 """The chance of cases with another answer from which the answer hangs on them."""
+_SUSPECT = 0.2
+"""Any link may be due to a hidden cause, which `robustness` speaks to. From this chance it is a case."""
 _NEAR_A_HALF = 0.35
 
 
@@ -81,7 +83,7 @@ def ways_of(contrast: Contrast, structure: Structure) -> list[Way]:
         backward = Estimand("reversed")
         way = Way({outcome: True}, inward.get(outcome, 1), backward, found_for(backward))
         ways.insert(0 if outcome in drawn else len(ways), way)
-    hidden = links[outcome].hidden if outcome in inward and links[outcome].hidden >= _UNSETTLED else 0
+    hidden = links[outcome].hidden if outcome in inward and links[outcome].hidden >= _SUSPECT else 0
     scale = (1 - hidden) / sum(way.chance for way in ways)
     ways = [replace(way, chance=way.chance * scale) for way in ways]
     return [*ways, Way({}, hidden, Estimand("hidden"), Estimate())] if hidden else ways

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from orienteer.tables.table import MISSING, Column
 
-MOST_ROWS = 10_000
+MOST_ROWS = 3000
 _MOST_STATES = 12
 _CLEAR = 4.0
 """The least chi-square of a slope whose sign is given."""
@@ -49,42 +49,45 @@ def _has_order(column: Column) -> bool:
 
 
 def _features(column: Column) -> Floats:
-    """Rows that describe the column, the first of which rises with it. A missing cell is 0 in all."""
+    """Rows that describe the column, the first of which rises with it. A missing cell gets the mean."""
     values = column.values[:: -(-len(column.values) // MOST_ROWS)]
-    present = ~np.isnan(values) if column.kind == "numeric" else values != MISSING
-    seen = values[present].astype(np.float64)
-    if not len(seen):
-        return np.zeros((1, len(values)))
     if column.kind == "numeric":
-        few = np.sort(seen[:: len(seen) // 500 + 1])
+        missing = np.isnan(values)
+        few = np.sort(values[~missing][:: len(values) // 500 + 1]) if not missing.all() else np.zeros(1)
         low, high = few[len(few) // 200], few[-1 - len(few) // 200]
-        seen = seen.clip(low, high) if low < high else seen
-        rows = np.stack([seen, np.abs(seen - few[len(few) // 2])])
+        values = values.clip(low, high) if low < high else values
+        rows = np.array([values, np.abs(values - few[len(few) // 2])])
     else:
-        common = np.argsort(-np.bincount(values[present]), kind="stable")[2:_MOST_STATES]
-        rows = np.vstack([seen, seen == common[:, None]])
-    rows -= rows.mean(axis=1, keepdims=True)
-    rows /= np.sqrt((rows**2).sum(axis=1, keepdims=True)) + 1e-300
-    features = np.zeros((len(rows), len(values)))
-    features[:, present] = rows
-    return features
+        missing, others = values == MISSING, np.arange(2, len(column.states))
+        if len(column.states) > _MOST_STATES:
+            others = np.argsort(-np.bincount(values)[:MISSING], kind="stable")[2:_MOST_STATES]
+        rows = np.empty((1 + len(others), len(values)))
+        rows[0], rows[1:] = values, values == others.astype(np.uint8)[:, None]
+    if missing.any():
+        rows[:, missing] = rows[:, ~missing].sum(axis=1, keepdims=True) / max((~missing).sum(), 1)
+    rows -= rows.sum(axis=1, keepdims=True) / len(values)
+    return rows
 
 
 def _family(causes: list[Floats], effect: Floats) -> list[tuple[int | None, float]]:
-    stacked = np.vstack([*causes, effect])
-    gram, width, rows = stacked @ stacked.T, len(stacked) - len(effect), stacked.shape[1]
-    gram += 1e-8 * np.eye(len(gram))
-    inverse = np.linalg.inv(gram[:width, :width])
-    slopes = inverse @ gram[:width, width:]
-    left = gram[width:, width:] - gram[width:, :width] @ slopes
-    found, start = [], 0
+    stacked = np.concatenate([*causes, effect])
+    gram = stacked @ stacked.T
+    scale = (gram.diagonal() + 1e-300) ** -0.5
+    precision = np.linalg.inv(gram * scale * scale[:, None] + 1e-8 * np.eye(len(gram)))
+    found, start, last = [], 0, list(range(len(gram) - len(effect), len(gram)))
     for cause in causes:
-        own = slice(start, start := start + len(cause))
-        precision = np.linalg.inv(inverse[own, own])
-        explained = slopes[own].T @ precision @ slopes[own]
-        share = np.linalg.eigvals(np.linalg.solve(left + explained, explained)).real.max()
-        along = (precision @ slopes[own])[0, 0]
-        straight = along**2 / precision[0, 0] / (left + explained)[0, 0]
-        clear = straight * rows >= _CLEAR and straight >= _STRAIGHT * share
-        found.append((int(np.sign(along)) if clear else None, float(np.sqrt(np.clip(share, 0, 1)))))
+        pair, width = [*range(start, start + len(cause)), *last], len(cause)
+        start += width
+        block = precision[pair][:, pair]
+        if len(pair) == 2:
+            share = straight = block[0, 1] ** 2 / (block[0, 0] * block[1, 1])
+            along = -block[0, 1]
+        else:
+            # The block's inverse is the covariance given the other causes. The two give Hotelling's trace.
+            given = np.linalg.inv(block)
+            share = float((given[:width, :width] * block[:width, :width]).sum()) - width
+            share, along = share / (1 + share), given[0, width]
+            straight = along**2 / (given[0, 0] * given[width, width])
+        clear = straight * stacked.shape[1] >= _CLEAR and straight >= _STRAIGHT * share
+        found.append(((1 if along > 0 else -1) if clear else None, min(max(float(share), 0.0), 1.0) ** 0.5))
     return found
