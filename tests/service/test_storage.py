@@ -42,6 +42,8 @@ def test_damaged_tables_fail_their_jobs_at_once_and_a_backup_names_them_and_save
     restored = moved.run("restore", tmp_path / "backup.zip")
     assert "4 datasets and 3 jobs" in restored.stdout and cut in restored.stderr
     assert table_file(moved, whole).read_bytes() == content
+    with moved.database() as db:
+        assert db.exec_driver_sql("SELECT count(*) FROM jobs WHERE result IS NULL").scalar() == 3
     for dataset in (whole, missing, cut, flipped):
         assert own.delete(f"/v1/datasets/{dataset}?cascade=true").ok
 

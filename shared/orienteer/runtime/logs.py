@@ -13,7 +13,7 @@ from orienteer.errors import InputError
 from orienteer.runtime.settings import settings
 
 # Every token that the service makes has one of these prefixes, so that even a library's message hides it.
-_TOKEN = re.compile(r"(?<![A-Za-z0-9])(ask|link|ori|whsec)_[\w+=-]{16,}")
+_TOKEN = re.compile(r"(?<![A-Za-z0-9])(ask|link|ori|(whsec))_(?(2)[\w+/=-]|\w){16,}")
 
 context: ContextVar[dict[str, str]] = ContextVar("context")
 

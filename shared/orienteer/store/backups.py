@@ -137,6 +137,10 @@ def _tables(db: Session) -> list[sql.Table]:
     """The tables as the database has them, which for an old backup is not as this release does."""
     found = sql.MetaData()
     found.reflect(db.connection())
+    for table in found.sorted_tables:
+        for column in table.columns:
+            if isinstance(column.type, sql.JSON):
+                column.type.none_as_null = True  # or a NULL would come back as JSON's null
     return [table for table in found.sorted_tables if table.name not in _LEFT_OUT]
 
 
