@@ -227,6 +227,11 @@ def test_a_unit_may_be_written_in_words(label):
     assert roles(frame.assign(who=frame.who.map(label))) == (None, "who", None)
 
 
+def test_a_measurement_with_ties_is_no_unit():
+    frame = customers(0, 3000, 3).sample(frac=0.4, random_state=0)
+    assert roles(frame) == (None, None, None)
+
+
 def test_lags_stay_inside_a_unit():
     frame = pd.concat([adverts(seed, 12).assign(shop=f"s{seed}") for seed in range(80)])
     frame = frame.assign(sales=frame.sales + frame.shop.str[1:].astype(int) % 7).sample(

@@ -38,7 +38,7 @@ def find_copies(columns: Iterable[Column]) -> dict[str, str]:
             for column in group:
                 alike[number, len(column.states), _pattern(column, span)].append(column)
         groups = [group for group in alike.values() if len(group) > 1]
-    groups = [sorted(group, key=_digits) for group in groups]
+    groups = [sorted(group, key=lambda column: (not column.fixed_kind, _digits(column))) for group in groups]
     return {copy.name: first.name for first, *copies in groups for copy in copies}
 
 

@@ -6,15 +6,16 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from orienteer.errors import InputError
+from orienteer.tables.derived.samples import as_numbers
 from orienteer.tables.limits import MAX_COLUMNS, check_shape
 from orienteer.tables.names import listed
 from orienteer.tables.recipe import Derivation, Recipe
 from orienteer.tables.rows.dependence import PERIOD_EFFECTS
 from orienteer.tables.rows.signals import Whole
-from orienteer.tables.rows.structure import Structure
+from orienteer.tables.rows.structure import Structure, are_years
 from orienteer.tables.rows.timeline import Rows, past_name
 from orienteer.tables.rows.units import is_trait
-from orienteer.tables.rows.within import MANY_UNITS, one_row_each, without_levels, without_patterns
+from orienteer.tables.rows.within import MANY_UNITS, inert, one_row_each, without_levels, without_patterns
 from orienteer.tables.table import Column, Table
 
 _BLOCKS = 25
@@ -41,19 +42,17 @@ class Plan:
 
 
 def without_roles(table: Table, structure: Structure, keep: Collection[str]) -> Table:
-    """The unit and the time are no variables, unless they have few enough values to be categories."""
+    """The unit and the time are no variables, unless they could be factors, as a trial's weeks are."""
     roles = [c for c in table.columns if c.name in (structure.unit, structure.time)]
     gone = {c.name for c in roles if c.kind != "categorical" or len(c.states) >= MANY_UNITS}
+    gone |= {c.name for c in roles if c.name == structure.time and are_years(as_numbers(c))}
     if not structure.unit and not structure.time:
         return table
     kept = [c for c in table.columns if c.name not in gone - set(keep)]
     # Any two running totals are in the same order, without being copies.
     kept = [replace(c, fixed_kind=True) if structure.rows.only_rises_or_falls(c) else c for c in kept]
-    return replace(table, columns=tuple(_inert(c, table.rows) if c.name in gone else c for c in kept))
-
-
-def _inert(column: Column, rows: int) -> Column:
-    return Column(column.name, "categorical", np.zeros(rows, np.uint8), ("any",))
+    kept = [replace(c, fixed_kind=True) if c.name in (structure.unit, structure.time) else c for c in kept]
+    return replace(table, columns=tuple(inert(c, table.rows) if c.name in gone else c for c in kept))
 
 
 def arranged(recipe: Recipe, table: Table, structure: Structure, lags: Collection[int]) -> Plan:
@@ -80,11 +79,22 @@ def arranged(recipe: Recipe, table: Table, structure: Structure, lags: Collectio
     between = _between(recipe, table, columns, units) if units is not None and traits else None
     if between and not varying:
         return replace(between, recipe=recipe)
+    timed = {
+        c.name
+        for c in varying
+        if rows.units is not None and rows.steps is not None and is_trait(c, np.maximum(rows.steps, 0))
+    }
+    varying = [column for column in varying if column.name not in timed]
     if units is not None:
         varying = without_levels(varying, rows)
     seasons: list[Column] = []
     if rows.steps is not None and structure.time not in role_names:
         varying, seasons = without_patterns(varying, rows, PERIOD_EFFECTS in rows.patterns)
+    timed |= {column.name for column in varying if len(column.states) == 1}
+    if timed:
+        note = f"Nothing is learned from {listed(sorted(timed), 5)}, which time alone changes."
+        table = replace(table, warnings=(*table.warnings, note))
+    varying = [column for column in varying if column.name not in timed]
     remembered = [column for column in varying if not column.copy_of and column.name not in traits]
     if len(remembered) * len(used_lags) > MAX_COLUMNS:
         message = f"With these lags there would be over {MAX_COLUMNS:,} columns. Lower `max_lag`."
@@ -92,7 +102,9 @@ def arranged(recipe: Recipe, table: Table, structure: Structure, lags: Collectio
     check_shape(table.rows, len(remembered) * len(used_lags))
     earlier = [rows.earlier(column, lag) for column in remembered for lag in used_lags]
     past = {past_name(column.name, lag): (column.name, lag) for column in remembered for lag in used_lags}
-    by_name = {c.name: _inert(c, table.rows) if c.name in recipe.traits else c for c in table.columns}
+    by_name = {
+        c.name: inert(c, table.rows) if c.name in {*recipe.traits, *timed} else c for c in table.columns
+    }
     if taken := [column.name for column in (*earlier, *seasons) if column.name in by_name]:
         raise InputError(
             f"The name {taken[0]!r} is needed for learning over time. Rename that column.", "time"
@@ -103,8 +115,8 @@ def arranged(recipe: Recipe, table: Table, structure: Structure, lags: Collectio
     derived = [
         replace(each, inputs=inputs)
         for each in recipe.derived
-        if each.name not in {*recipe.traits, *given}
-        and (inputs := tuple(name for name in each.inputs if name not in recipe.traits))
+        if each.name not in {*recipe.traits, *given, *timed}
+        and (inputs := tuple(name for name in each.inputs if name not in {*recipe.traits, *timed}))
     ]
     return Plan(
         recipe,
@@ -125,7 +137,7 @@ def _with_rows(column: Column, rows: Whole) -> Column:
 def _between(recipe: Recipe, table: Table, columns: Sequence[Column], units: Whole) -> Plan:
     size = int(units.max()) + 1
     made = {column.name: one_row_each(column, units, column.name in recipe.traits) for column in columns}
-    every = tuple(made.get(column.name) or _inert(column, size) for column in table.columns)
+    every = tuple(made.get(column.name) or inert(column, size) for column in table.columns)
     derived = tuple(each for each in recipe.derived if {each.name, *each.inputs} <= set(recipe.traits))
     return Plan(recipe, replace(table, columns=every, rows=size), derived, earliest=frozenset(recipe.traits))
 

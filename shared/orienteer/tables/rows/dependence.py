@@ -129,7 +129,7 @@ def _telling_lags(targets: Floats, sources: Floats, rows: Rows) -> tuple[tuple[i
     longest = LONGEST_LAG if length > 100 else 3
     for lag in range(1, max(1, min(longest, _MOST_FEATURES // len(sources))) + 1):
         earlier = rows.before(lag)
-        if np.mean(earlier >= 0) < (0.3 if lag == 1 else 0.6) or (lag > 1 and lag > length / 5):
+        if np.mean(earlier >= 0) < (0.3 if lag == 1 else 0.6) or (lag > 1 and lag > length / 4):
             break
         before.append(earlier)
     if not before:

@@ -41,18 +41,29 @@ def runs_in_time(columns: Sequence[Column], order: Whole | None = None) -> bool:
     changes, against = np.count_nonzero(steps, 1), np.minimum((steps > 0).sum(1), (steps < 0).sum(1))
     few_runs = changes <= [2 * len(column.states) for column in columns]
     is_sorted = few_runs | (is_number & (against <= 0.12 * changes))
+    blocked = 0
     for at in np.flatnonzero(is_number).tolist():
-        repeated = cells[at][1:][steps[at] == 0]
-        # Runs of one value, such as a town's tax in each of its houses, are not a heap such as dry days.
-        in_blocks = len(repeated) > rows / 2 and len(np.unique(repeated)) >= 8 and ratios[at] < 0.5
         # A second key of a sort falls back at each group. So does the day of the month, but it steps evenly.
         saws = is_sorted[at] and 0 < against[at] < rows / 12 and few_runs.any() and ratios[at] > 0.05
-        if (saws and np.mean(np.abs(np.diff(cells[at])) == 1) < 0.8) or (in_blocks and not is_sorted[at]):
+        if saws and np.mean(np.abs(np.diff(cells[at])) == 1) < 0.8:
             return False
+        # Runs of one value, such as a town's tax in each of its houses, are not a heap such as dry days.
+        repeated = cells[at][1:][steps[at] == 0]
+        blocked += bool(len(repeated) > rows / 2 and len(np.unique(repeated)) >= 8 and not is_sorted[at])
     # In a sorted table the later keys come in runs too, and the jump between two groups looks like a step.
     witnesses = ~is_sorted & (is_number | ~is_sorted.any())
-    close = (ratios < (_CLOSE / 2 if few_runs.any() else _CLOSE)) & (unlikeness(2) < 0.92 * far)
-    return bool(np.count_nonzero(close & witnesses) >= max(2, witnesses.sum() / 2))
+    limit = np.where(few_runs.any() | ~is_number, _CLOSE / 1.7, _CLOSE)
+    close = witnesses & (ratios < limit) & (unlikeness(2) < 0.92 * far)
+    if close.sum() < max(2, witnesses.sum() / 2) or blocked >= max(2, is_number.sum() / 4):
+        return False
+    return bool((close & ~is_number).any() or _in_several_ways(places[close].astype(float)))
+
+
+def _in_several_ways(places: Floats) -> bool:
+    """Batches of things of one size are alike in all columns too, but only along that one direction."""
+    near, far = (np.cov(places[:, lag:] - places[:, :-lag]) for lag in (1, 11))
+    ratios = np.linalg.eigvals(np.linalg.solve(far + np.eye(len(far)), near + np.eye(len(far)))).real
+    return bool(np.sort(ratios)[1] < _CLOSE)
 
 
 def _ranks(values: Floats) -> Whole:

@@ -90,9 +90,7 @@ def _candidates(
     else:
         clocks = [(column, cells) for column in free if (cells := _periods(column, units)) is not None]
         if unit:  # years of experience also rise by one, but the year is the same for all
-            clocks = sorted(clocks, key=lambda clock: (len(np.unique(clock[1])), not _are_years(clock[1])))[
-                :1
-            ]
+            clocks = sorted(clocks, key=lambda clock: (len(np.unique(clock[1])), not are_years(clock[1])))[:1]
         # A year and a month are not a unit and its time, and the rows' own order then shows that.
         in_order = not unit and runs_in_time(columns)
         tried = 0
@@ -101,12 +99,12 @@ def _candidates(
                 series = series_of(clock)
                 cycles = in_order and np.mean(np.diff(cells) == 0) > 0.5
                 label = as_numbers(table.columns[table.names.index(series)]) if series else None
-                a_panel = table.rows >= _SMALLEST_PANEL and not cycles and not _are_years(label)
+                a_panel = table.rows >= _SMALLEST_PANEL and not cycles and not are_years(label)
                 is_key = label is None or label.min() in (0, 1) or len(np.unique(label)) >= MANY_UNITS
                 promising = bool(unit or (series and a_panel and is_key))
             else:
                 others = [column for column in columns if column is not clock]
-                series, promising = None, _are_years(cells) or runs_in_time(others, np.argsort(cells))
+                series, promising = None, are_years(cells) or runs_in_time(others, np.argsort(cells))
             if promising:
                 tried += 1
                 yield series, clock.name
@@ -114,7 +112,7 @@ def _candidates(
             yield None, True
 
 
-def _are_years(cells: Floats | None) -> bool:
+def are_years(cells: Floats | None) -> bool:
     return cells is not None and bool(cells.min() >= 1900 and cells.max() <= 2100)
 
 

@@ -37,7 +37,15 @@ def find_unit(columns: Sequence[Column]) -> str | None:
     witnesses = [replace(column, values=column.values[:_GLANCE]) for column in usable]
     places = np.array([_places(column) for column in witnesses], np.float64).T
     found = [each for column in labels if (each := _compare(column, witnesses, places)) and _is_unit(each)]
+    found = [each for each in found if _mostly_repeats(each.column)]
     return max(found, key=lambda each: (each.units, len(each.traits))).column.name if found else None
+
+
+def _mostly_repeats(column: Column) -> bool:
+    """A measurement with ties, such as a sampling weight, has many values that stand alone."""
+    sizes = np.unique(column.values[~gaps(column)], return_counts=True)[1]
+    alone = np.count_nonzero(sizes == 1) / len(column.values)
+    return bool(alone <= (0.1 if column.kind in ("numeric", "categorical") else 0.4))
 
 
 def is_label(column: Column) -> bool:
@@ -114,8 +122,10 @@ def _is_unit(found: _Likeness) -> bool:
         return False  # a category that is well measured, and best kept as a variable
     if _separate_traits(found.traits) >= 2:
         return True
-    if column.states and found.rows_each > 20:
-        return False
+    if column.states:  # with so few rows each, it could hardly be learned from as a variable
+        return found.rows_each <= 20 and bool(
+            (lasting > max(0.2, 4 * found.noise, 2 / found.units**0.5)).any()
+        )
     strong = np.count_nonzero(lasting > max(0.15, 4 * found.noise, 3 / found.units**0.5)) + len(found.traits)
     return bool(strong >= max(2, (len(lasting) + len(found.traits)) / 2))
 

@@ -103,6 +103,11 @@ def _most_telling(options: list[list[Floats]], at: int) -> Floats:
     return options[at][int(np.abs(own @ np.stack(others).T).max(1).argmax())]
 
 
+def inert(column: Column, rows: int) -> Column:
+    """With a single state: it stays a variable that statements may name, and nothing is learned from it."""
+    return Column(column.name, "categorical", np.zeros(rows, np.uint8), ("any",))
+
+
 def _as_number(column: Column, values: Floats) -> Column:
     return replace(column, kind="numeric", values=values, states=(), ordered=False, cuts=())
 
@@ -144,7 +149,7 @@ def without_patterns(
             rest = values - fitted(values)
             # What the calendar settles, such as the year, has nothing left but rounding.
             settled = np.nanvar(rest) <= 1e-6 * np.nanvar(values)
-            left.append(replace(column, values=values if settled else rest))
+            left.append(inert(column, len(rest)) if settled else replace(column, values=rest))
     return left, seasons
 
 
