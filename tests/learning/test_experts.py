@@ -1,5 +1,7 @@
 """Orders, fixed columns, unsure bans and panels of experts, and what the result says of each."""
 
+import json
+
 import networkx as nx
 import numpy as np
 import pandas as pd
@@ -9,6 +11,7 @@ from orienteer.errors import InputError
 from orienteer.learning import Study, check_request, conclude, learn, run_phases
 from orienteer.learning.beliefs import log_odds
 from orienteer.learning.carrying import carried_over
+from orienteer.learning.schemas import ResultSchema
 from orienteer.learning.search import finishing
 from orienteer.learning.search.experts import with_experts
 from orienteer.tables import from_frame
@@ -278,3 +281,63 @@ def test_a_computed_column_keeps_its_own_effects(method):
     a, b, noise = np.random.default_rng(0).normal(size=(3, 1000))
     frame = pd.DataFrame({"a": a, "b": b, "z": a + b, "w": a + b + noise})
     assert drawn(learn(frame, method=method, alpha=0.001)) == {"a>z", "b>z", "z>w"}
+
+
+def anything_said(random, names):
+    """Knowledge and answers of every kind, right or wrong, from three experts."""
+
+    def some(least, most):
+        return random.choice(names, random.integers(least, most + 1), replace=False).tolist()
+
+    def belief():
+        return {"probability": random.choice([0.55, 0.8, 0.95, 1]), "expert": random.choice([None, "x", "y"])}
+
+    def pair(**more):
+        return said(some(2, 2), **belief(), **more)
+
+    def order():
+        return {"groups": [part.tolist() for part in np.array_split(some(2, 5), 3)], **belief()}
+
+    knowledge = {
+        "statements": [pair(existence=random.choice([1, 0.7, 0.2])) for _ in range(3)]
+        + [pair(hidden_cause=True)],
+        "forbidden": [pair(), pair()],
+        "orders": [order()],
+        "fixed": [{"variables": some(1, 2), **belief()}],
+    }
+    kinds = random.choice(["direction", "direction", "unrelated", "hidden_cause", "unknown"], 8)
+    return knowledge, [
+        *(pair(answer=kind) for kind in kinds),
+        order(),
+        order(),
+        {"fixed": some(0, 2), **belief()},
+    ]
+
+
+@both_methods
+@pytest.mark.parametrize("seed", [*range(20), 161])
+def test_whatever_is_accepted_gives_a_sound_result(method, seed):
+    random, frame = np.random.default_rng(seed), random_case(seed, size=7)[0]
+
+    def accepted(knowledge, answers=()):
+        try:
+            check_request(list(frame), knowledge, {}, answers)
+        except InputError:
+            return False
+        return True
+
+    knowledge, answers = anything_said(random, list(frame))
+    while not accepted(knowledge):
+        knowledge, answers = anything_said(random, list(frame))
+    answers = [answer for answer in answers if accepted(knowledge, [answer])]
+    result = answered(frame, answers, knowledge, method=method)
+    assert ResultSchema().validate(json.loads(json.dumps(result.to_dict(), allow_nan=False))) == {}
+    assert nx.is_directed_acyclic_graph(nx.DiGraph(map(tuple, result.dag)))
+    for claim in result.claims:
+        if claim["probability"] == 1 and claim["kind"] in ("ban", "order", "fixed"):
+            assert claim["outcome"] in ("held", "unused", "ignored"), claim
+    for edge in result.edges:
+        if sure := edge["confidence"]:
+            assert edge["hidden_cause"] == (sure["hidden"] > 0.5) or sure["hidden"] == 0.5
+            assert sure["existence"] >= 0.5
+            assert sure["direction"] >= 0.6 if edge["directed"] else True

@@ -45,7 +45,7 @@ def test_an_arc_that_a_cause_of_its_tail_shows_to_be_real_is_least_in_doubt():
     assert hidden["c"] < hidden["a"] < 0.2
 
 
-@pytest.mark.parametrize("items", [4, 6, 12])
+@pytest.mark.parametrize("items", [5, 7, 12])
 @pytest.mark.parametrize("as_scale", [False])
 def test_one_factor_is_said_once_in_place_of_a_clique(items, as_scale):
     frame = questionnaire(items, items)
@@ -69,6 +69,22 @@ def test_a_common_cause_in_the_table_is_no_hidden_factor():
     result = learn(pd.DataFrame(cause + random.normal(size=(2000, 6))).add_prefix("q").assign(z=cause))
     assert not result.hidden_factors
     assert not marked(result)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_plain_confounding_is_no_hidden_factor(seed):
+    w, v, dose, cure = np.random.default_rng(seed).normal(size=(4, 2000))
+    v = v + 0.6 * w
+    dose = dose + 0.6 * (w + v)
+    result = learn(pd.DataFrame({"w": w, "v": v, "dose": dose, "cure": cure + 0.4 * (w + v + dose)}))
+    assert not result.hidden_factors
+    assert not marked(result)
+
+
+def test_no_factor_spans_tiers():
+    frame = questionnaire(0, 8)
+    result = learn(frame, {"tiers": [list(frame)[:6], ["q6"], ["q7"]]})
+    assert result.hidden_factors == [{"variables": list(frame)[:6]}]
 
 
 def test_few_links_are_marked_when_nothing_is_hidden():

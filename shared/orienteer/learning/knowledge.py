@@ -195,7 +195,7 @@ class Knowledge:
 
     def _with(self, answers: Sequence[Answer], fresh: bool) -> "Knowledge":
         if fresh:
-            known = {*self.names, *self.naming.aliases}
+            known = {*self.names, *self.naming.aliases, *self.naming.unused}
             answers = [checked_answer(answer, known, f"answers.{at}") for at, answer in enumerate(answers)]
         stated = dict.fromkeys([*self.stated, *(Stated.of(answer, fresh) for answer in answers)])
         return replace(self, stated=tuple(stated), answers=(*self.answers, *answers))

@@ -1,6 +1,6 @@
 """From the names that people use to the numbers of a study's columns, and back."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -19,9 +19,11 @@ class Naming:
     """Columns such as the season, which are allowed for, caused by nothing, and never reported."""
     earliest: frozenset[int] = frozenset()
     """Variables that only each other can cause, such as the traits of a unit."""
+    unused: frozenset[str] = frozenset()
+    """The table's other columns. What is said of them is no error, and has no effect."""
 
     @classmethod
-    def of(cls, planned: Plan) -> "Naming":
+    def of(cls, planned: Plan, columns: Collection[str]) -> "Naming":
         names = planned.table.names
         number = {name: at for at, name in enumerate(names)}
         return cls(
@@ -30,6 +32,7 @@ class Naming:
             {number[name]: source for name, source in planned.past.items()},
             frozenset(number[name] for name in planned.calendar),
             frozenset(number[name] for name in planned.earliest),
+            frozenset(columns) - set(names),
         )
 
     @cached_property

@@ -69,6 +69,7 @@ class Study:
     """
 
     def __init__(self, table: Table, knowledge: Mapping[str, Any] | None, options: Mapping[str, Any]) -> None:
+        self._table_names = table.names
         self.options = chosen = Options.from_dict(options)
         choices = chosen.choices
         stated, answers = _read(table, knowledge, choices)
@@ -85,7 +86,7 @@ class Study:
 
     def _take(self, planned: Plan, stated: list[Stated], answers: list[Answer], linked: set[str]) -> None:
         chosen, choices = self.options, self.options.choices
-        prepared, recipe, naming = planned.table, planned.recipe, Naming.of(planned)
+        prepared, recipe, naming = planned.table, planned.recipe, Naming.of(planned, self._table_names)
         self.rows, self.names, self.warnings = prepared.rows, prepared.names, list(prepared.warnings)
         self.blocks = planned.blocks
         if len(self.names) < 2:

@@ -14,10 +14,10 @@ from orienteer.learning.hidden.scoring import scores_of
 from orienteer.learning.study import Study
 from orienteer.statistics.features import Floats
 
-FEWEST = 4
-"""Any three correlations can be written as products of loadings."""
+FEWEST = 5
+"""Any three correlations are products of loadings, and those of four plainly confounded columns nearly so."""
 THICKET = 1.5
-"""The fewest links for each member, which is what four members all linked have."""
+"""The fewest links for each member."""
 LEAST_LOADING, MOST_LOADING = 0.25, 0.975
 """A column that is all but the factor itself is the common cause, and nothing is hidden."""
 SLACK = 0.06
@@ -35,9 +35,9 @@ class Factor:
     """The links between members, lower number first, that the factor accounts for."""
 
 
-def find_factors(study: Study, dag: Mask, eligible: Mask, arc_prior: float) -> list[Factor]:
-    """The factors among the `eligible` variables. No variable is in two."""
-    links = (dag | dag.T) & eligible & eligible[:, None]
+def find_factors(study: Study, dag: Mask, eligible: Mask, apart: Mask) -> list[Factor]:
+    """The factors among the `eligible` variables. No variable is in two, and no two of one are `apart`."""
+    links = (dag | dag.T) & ~apart & eligible & eligible[:, None]
     counts = links.astype(np.float32)
     triangles = (counts @ counts) * links
     seeds = sorted(pairs(np.triu(triangles >= 2)), key=lambda pair: -triangles[pair])
@@ -52,11 +52,11 @@ def find_factors(study: Study, dag: Mask, eligible: Mask, arc_prior: float) -> l
         if tried[a, b] or not (free[a] and free[b] and len(thirds)):
             continue
         third = thirds[np.abs(correlations[a, thirds] * correlations[b, thirds]).argmax()]
-        members = _core(links, _grown(np.array([a, b, third]), correlations, links, free, rows), 2)
+        members = _core(links, _grown(np.array([a, b, third]), correlations, links, apart, free, rows), 2)
         tried[np.ix_(members, members)] = True
         within = np.ix_(members, members)
         if len(members) >= FEWEST and dag[within].sum() >= THICKET * len(members):
-            price = (math.log(study.rows) / 2 - arc_prior) / rows
+            price = math.log(rows) / 2 / rows
             if (explained := _explained(correlations[within], dag[within], price, rows)) is not None:
                 ends = [(int(members[a]), int(members[b])) for a, b in pairs(np.triu(explained))]
                 factors.append(Factor(tuple(members.tolist()), ends))
@@ -71,11 +71,11 @@ def _core(links: Mask, members: Nodes, degree: int) -> Nodes:
     return np.sort(members)
 
 
-def _grown(members: Nodes, correlations: Floats, links: Mask, free: Mask, rows: int) -> Nodes:
+def _grown(members: Nodes, correlations: Floats, links: Mask, apart: Mask, free: Mask, rows: int) -> Nodes:
     """Add, best first, each neighbour whose correlations with the members are in step with their loadings."""
     while True:
         loadings = _loadings(correlations[np.ix_(members, members)])
-        near = links[members].any(0) & free
+        near = links[members].any(0) & ~apart[members].any(0) & free
         near[members] = False
         others = np.flatnonzero(near)
         across = correlations[np.ix_(others, members)]

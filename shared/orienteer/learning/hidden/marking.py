@@ -36,9 +36,11 @@ def with_hidden_causes(study: Study, knowledge: Knowledge, finding: Finding) -> 
         open_arcs[[*knowledge.naming.past, *knowledge.naming.context]] = False
         traces = traces_of(study, finding, SettledGraph(dag, knowledge.permitted).marks, open_arcs)
         odds[open_arcs] = np.minimum(hidden_odds(dag, traces), MOST_BY_DATA)
-        # A fixed or computed variable is no sign of a factor, and an expert's causal link is no imitation.
-        eligible = ~knowledge.defined.any(0) & ~fixed
-        factors = find_factors(study, open_arcs & (beliefs >= 0), eligible, finding.arc_prior)
+        # A fixed or computed variable is no sign of a factor, nor is one that comes after the others.
+        ordered = (knowledge.permitted != knowledge.permitted.T) | (
+            knowledge.opinions.direction.pooled({}) != 0
+        )
+        factors = find_factors(study, open_arcs, ~knowledge.defined.any(0) & ~fixed, ordered | (beliefs < 0))
         for a, b in (link for factor in factors for link in factor.explained):
             odds[a, b] = MOST_BY_DATA
     odds = np.maximum(odds, odds.T)
