@@ -149,6 +149,10 @@ def test_a_link_that_may_run_the_other_way_or_be_due_to_a_hidden_cause_says_so()
     ]
     assert [case["estimate"] for case in found["cases"][1:]] == [0, None]
     assert (found["interval"][1], found["ask"]) == (0, ["price", "sales"])
+    open_ended = parse("demand -- price, price -- sales")
+    assert effect(open_ended, table.assign(sales=table.price * 2 + table.sales / 9), "price", "sales")[
+        "ask"
+    ] == ["price", "sales"]
     assert effect(SHOP, table, "sales", "price")["interval"] == [0, 0]
 
 

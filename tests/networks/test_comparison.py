@@ -50,3 +50,17 @@ def test_a_reference_can_be_a_result_a_list_of_edges_or_tetrad_text(content):
 def test_a_file_that_is_no_graph_is_refused():
     with pytest.raises(InputError, match=r"not a graph.*edges"):
         read_graph(b'{"variables": ["a"]}')
+
+
+def test_lags_and_hidden_causes_count():
+    found = compare(parse("a -1> a, a -2> b, b <-> c, c <-> d"), parse("a -1> a, a -1> b, b -> c, d <-> c"))
+    assert [len(found[group]) for group in ("same", "undecided", "extra", "missing")] == [2, 1, 1, 1]
+    assert (found["extra"][0]["lag"], found["missing"][0]["lag"], found["structural_errors"]) == (2, 1, 5)
+
+
+def test_a_hidden_factor_stands_for_the_links_among_its_variables():
+    factor = parse("", variables="abc") | {"hidden_factors": [{"variables": ["a", "b", "c"]}]}
+    tetrad = read_graph(b"Graph Nodes:\na;b;c\n\nGraph Edges:\n1. a <-> b\n2. b --> c\n")
+    found = compare(factor, tetrad)
+    assert [len(found[group]) for group in ("same", "undecided", "missing")] == [1, 1, 0]
+    assert compare(tetrad, factor)["shd"] == 1

@@ -17,7 +17,17 @@ import pygraphviz
 import pytest
 
 from orienteer.errors import InputError
-from orienteer.networks import compare, draw, export, fit, format_for, read_graph, to_networkx, to_pyagrum
+from orienteer.networks import (
+    FORMATS,
+    compare,
+    draw,
+    export,
+    fit,
+    format_for,
+    read_graph,
+    to_networkx,
+    to_pyagrum,
+)
 from orienteer.tables import from_frame
 from tests.networks.shapes import graph, parse
 
@@ -176,3 +186,60 @@ def test_drawing_loads_no_numba_and_prints_nothing():
     )
     command = [sys.executable, "-c", f"{code}; print('numba' in sys.modules, file=sys.stderr)"]
     assert subprocess.run(command, capture_output=True, text=True).stderr == "False\n"
+
+
+TANGLED = parse("a -1> a, a -> b 0.7, a -2> b, b -1> a, b <-> c", variables="de") | {
+    "hidden_factors": [{"variables": ["c", "d", "e"]}]
+}
+
+
+def test_a_picture_has_one_node_for_a_column_and_shows_lags_signs_directions_and_hidden_causes():
+    result = TANGLED | {"edges": [edge | {"sign": -1, "strength": 0.4} for edge in TANGLED["edges"]]}
+    svg = draw(result)
+    assert shown_names(svg) == [*"abcde"]
+    groups = list(ElementTree.fromstring(svg).iter(f"{SVG}g"))
+    edges = {group.get("id"): group for group in groups}
+    labels = [{text.text.strip() for text in edges[f"edge-{at}"].iter(f"{SVG}text")} for at in range(5)]
+    assert [label - {"\u2212"} for label in labels] == [{"lag 1"}, {"→70%"}, {"lag 2"}, {"lag 1"}, set()]
+    assert ["\u2212" in label for label in labels] == [True] * 4 + [False]
+    assert edges["edge-4"].get("class") == "edge hidden-cause"
+    assert [group.get("class") for group in groups].count("spoke") == 3
+
+
+def test_graph_formats_keep_lags_hidden_causes_and_factors():
+    loaded = nx.parse_graphml(export(TANGLED, "graphml"))
+    assert sorted(lag for *_, lag in loaded.edges("a", data="lag")) == [0, 1, 2]
+    assert loaded.edges["c", "b", 0]["hidden_cause"]
+    assert loaded.nodes["d"] == {"hidden_factors": "1"}
+    for format in ("csv", "json"):
+        read = read_graph(export(TANGLED, format))
+        assert (compare(TANGLED, read)["shd"], read["hidden_factors"]) == (0, TANGLED["hidden_factors"])
+
+
+def test_bif_spells_out_other_scripts_and_starts_no_word_with_a_keyword():
+    table = pd.DataFrame({"Größe": ["groß", "klein"] * 9, "default_rate": ["tables", "chairs"] * 9})
+    bif = export(parse("Größe -> default_rate"), "bif", table).decode()
+    assert "probability ( xdefault_rate | Grosse )" in bif
+    assert "{ chairs, xtables }" in bif
+
+
+def test_the_xmlbif_download_has_the_suffix_that_pyagrum_reads(tmp_path):
+    path = tmp_path / f"network{FORMATS['xmlbif'].suffix}"
+    path.write_bytes(export(RESULT, "xmlbif", TABLE))
+    assert gum.loadBN(str(path)).size() == len(RESULT["variables"])
+
+
+@pytest.mark.parametrize(
+    ("library", "lost"), [("pygraphviz", "draw(result)"), ("pyagrum", "query(model, 'a')")]
+)
+def test_a_library_that_cannot_load_costs_only_its_feature(library, lost):
+    code = f"""
+import sys; sys.modules[{library!r}] = None
+import pandas; from orienteer.networks import draw, export, fit, query; from orienteer.effects import effect
+result, table = {parse("a -> b")}, pandas.DataFrame({{"a": [0, 1] * 20, "b": [0, 0, 0, 1] * 10}})
+model = fit(result, table)
+print(len(export(result, "bif", table) + export(result, "dot")) > 0, effect(result, table, "a", "b")["rows"])
+{lost}"""
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert done.stdout == "True 40\n"
+    assert re.search(f"MissingLibrary: .* need {library}.* install lib", done.stderr)

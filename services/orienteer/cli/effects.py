@@ -5,7 +5,14 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from orienteer.cli.options import given, json_option, learning_options, read_json_object
+from orienteer.cli.options import (
+    READING_FLAGS,
+    given,
+    json_option,
+    learning_options,
+    read_json_object,
+    reading_options,
+)
 from orienteer.cli.terminal import EXISTING_FILE, plain, print_json, print_table, remark
 from orienteer.errors import InputError
 
@@ -34,6 +41,7 @@ state_option = click.option("--state", help="The outcome's state whose chance is
 @click.option("--curve", is_flag=True, help="Add the change across the range of a numeric cause.")
 @result_option
 @json_option
+@reading_options
 @learning_options
 def effect(
     file: Path,
@@ -84,6 +92,7 @@ def effect(
 @state_option
 @result_option
 @json_option
+@reading_options
 @learning_options
 def drivers(file: Path, outcome: str, state: str | None, as_json: bool, **learning: Any) -> None:
     """Rank what moves OUTCOME in the table FILE."""
@@ -121,12 +130,13 @@ def _graph_and_table(
     from orienteer.progress_bar import progress_bar
     from orienteer.tables import read_knowledge, read_table
 
+    reading = given({name: options.pop(name) for name in READING_FLAGS})
     if result and (knowledge or given(options)):
         raise InputError(
             "--result gives a graph that is already learned, so leave out the options for learning."
         )
     with progress_bar("Reading"):
-        table = read_table(file)
+        table = read_table(file, **reading)
     if result:
         saved = read_json_object(result)
         if not {"variables", "edges"} <= saved.keys():

@@ -104,21 +104,25 @@ def is_settled(ways: list[Way]) -> bool:
 
 def most_telling(ways: list[Way], outcome: Node) -> Node:
     """The neighbour whose link with the cause, once known, leaves the least spread among the cases."""
-    known = [way.found.changes[1] for way in ways if way.found.changes]
-    unknown = max(known, default=0) + (np.ptp(known) or abs(known[0]) or 1 if known else 1)
+    directed = [way for way in ways if way.into_cause]
+    if not directed or is_settled(directed):  # only a hidden cause of the two is in doubt
+        return outcome
+    known = [way.found.changes[1] for way in directed if way.found.changes] or [0.0]
+    far = max(known) + (np.ptp(known) or abs(known[0]) or 1)
+    changes = np.array([way.found.changes[1] if way.found.changes else far for way in directed])
+    chances = np.array([way.chance for way in directed])
 
     def remaining(other: Node) -> float:
-        total = 0.0
-        for side in {(way.into_cause.get(other), not way.into_cause) for way in ways}:
-            alike = [way for way in ways if (way.into_cause.get(other), not way.into_cause) == side]
-            changes = np.array([way.found.changes[1] if way.found.changes else unknown for way in alike])
-            chances = np.array([way.chance for way in alike])
-            total += chances @ (changes - np.average(changes, weights=chances)) ** 2
-        return total
+        sides = np.array([way.into_cause.get(other, np.nan) for way in directed], float)
+        told = ~np.isnan(sides)
+        sides[~told] = np.average(sides[told], weights=chances[told])  # a case that holds either way
+        return sum(
+            weights @ (changes - np.average(changes, weights=weights)) ** 2
+            for weights in (chances * sides, chances * (1 - sides))
+            if weights.any()
+        )
 
-    neighbours = dict.fromkeys(other for way in ways for other in way.into_cause)
-    sure_of_directions = is_settled([way for way in ways if way.into_cause] or ways[:1])
-    return outcome if sure_of_directions else min(neighbours, key=remaining)
+    return min(dict.fromkeys(other for way in directed for other in way.into_cause), key=remaining)
 
 
 def pooled_interval(ways: list[Way], at: int) -> list[float]:

@@ -13,6 +13,8 @@ def level_text(level: Level) -> str:
 
 def figure(value: float, effect: Effect, signed: bool = True) -> str:
     """A change in the effect's outcome. That of a chance is in percentage points."""
+    if not value:
+        return "0"
     scale = 1 if effect["state"] is None else 100
     low, high = effect["interval"] or (0, value)
     width = scale * max(high - low, abs(effect["estimate"] or 0) / 1000) or abs(scale * value) or 1
@@ -37,6 +39,13 @@ def measure(effect: Effect | Drivers) -> str:
 
 
 def sentence(effect: Effect) -> str:
+    doubt = (
+        " That hangs on a doubtful link, between {} and {}.".format(*effect["ask"]) if effect["ask"] else ""
+    )
+    return _finding(effect) + doubt
+
+
+def _finding(effect: Effect) -> str:
     first, second = map(level_text, effect["values"])
     change = f"{effect['cause']} from {first} to {second}"
     steps, estimate, interval = effect["steps"], effect["estimate"], effect["interval"]

@@ -89,6 +89,8 @@ def query(
 ) -> Answer:
     """P(target | do, evidence), as `networks.intervene` gives it."""
     learned = _learned(tenant, job_id)
+    for name in bins or ():
+        require_known(name, learned.result.variables, "bins")
     return offload(_with_model, networks.intervene, learned, bins or {}, target, do or {}, evidence)
 
 

@@ -51,8 +51,6 @@ class Model:
         self.nodes, self.parents, self.hidden_arcs = with_stand_ins(result, self.orientations.dag)
         self.variables = list(self.nodes)
         self._bins = load(ChoicesSchema(only=["bins"]), {"bins": options.get("bins")})["bins"] or {}
-        for name in self._bins:
-            require_known(name, result.variables, "bins")
         self._columns: dict[str, Column] = {}
         self._known_shares: dict[str, NDArray[np.float64]] = {}
 

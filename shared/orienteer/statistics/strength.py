@@ -12,6 +12,7 @@ from orienteer.tables.table import MISSING, Column
 
 MOST_ROWS = 3000
 _MOST_STATES = 12
+_YES = ("yes", "y", "true", "t")
 _CLEAR = 4.0
 """The least chi-square of a slope whose sign is given."""
 _STRAIGHT = 0.5
@@ -45,7 +46,8 @@ def link_strengths(columns: Sequence[Column], links: Sequence[tuple[int, int]]) 
 
 
 def _has_order(column: Column) -> bool:
-    return len(column.states) <= 2 or column.ordered
+    yes_or_no = len(column.states) == 2 and column.states[1].casefold() in _YES
+    return column.kind == "numeric" or column.ordered or yes_or_no
 
 
 def _features(column: Column) -> Floats:

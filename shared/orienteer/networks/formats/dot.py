@@ -56,7 +56,7 @@ def dot_statements(result: Result, shown: set[str], focus: str | None = None) ->
     node = {"shape": "box", "style": "rounded,filled", "fillcolor": "#f8fafc", "color": "#94a3b8"}
     text = {"fontname": FONT, "fontsize": 13, "fontcolor": INK, "margin": "0.16,0.07"}
     yield f"  node {attributes(**node, **text, height=0.42)}"
-    signs = {"labelfontsize": 13, "labeldistance": 1.5, "labelangle": 32}
+    signs = {"labelfontsize": 13, "labeldistance": 2, "labelangle": 24}
     yield f"  edge {attributes(fontname=FONT, fontsize=10, fontcolor=MUTED, arrowsize=0.75, **signs)}"
     ids = node_ids(result)
     for index, name in enumerate(result.variables):
@@ -83,7 +83,7 @@ def dot_statements(result: Result, shown: set[str], focus: str | None = None) ->
                 {"arrowhead": origin.arrowhead} if edge["directed"] else {"dir": "none", "style": "dashed"}
             )
         if edge["directed"] and edge["sign"]:
-            look["headlabel"] = SIGNS[edge["sign"]]
+            look |= {"headlabel": SIGNS[edge["sign"]], "labelfontcolor": origin.colour}
         words = [f"lag {edge['lag']}"] * bool(edge["lag"]) + ([] if crowded else doubts[index])
         if index in conflicts:
             words.append("(!)")
