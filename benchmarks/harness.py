@@ -35,7 +35,7 @@ def markdown_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> s
 
 
 def data_folder() -> Path:
-    """The folder of public tables and networks. docs/benchmarks.md says what it holds and where that is from."""
+    """The folder of public tables and networks, whose sources docs/benchmarks.md gives."""
     if "REAL_TABLES" not in os.environ:
         raise SystemExit("Set REAL_TABLES to the folder with the public tables and networks.")
     return Path(os.environ["REAL_TABLES"])

@@ -7,13 +7,15 @@ import logging
 import os
 import shutil
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from llvmlite import ir
 from numba.core import cgutils, event
 from numba.extending import intrinsic
 from platformdirs import user_cache_path
@@ -51,7 +53,12 @@ def borrowing_kernel(function: Function) -> Function:
 
 def summing_kernel(function: Function) -> Function:
     """A bare kernel whose float sums may be reordered, so that they can use vector instructions."""
-    return _compile(function, _nrt=False, fastmath={"reassoc"})
+    return _compile(function, _nrt=False, fastmath={"reassoc", "contract"})
+
+
+def vector_kernel(function: Function) -> Function:
+    """Arithmetic on one number, copied into its callers' loops so that they can use vector instructions."""
+    return _compile(function, _nrt=False, forceinline=True, fastmath={"contract"})
 
 
 def native(generator: Callable[..., Any]) -> Callable[..., Any]:
@@ -69,14 +76,47 @@ def reference(typing_context: Any, value: Any) -> Any:
     return numba.types.CPointer(value)(value), generate
 
 
-def _compile(function: Function, **options: Any) -> Function:
+@cache
+def entry_point(function: Callable[..., float], *kinds: Any) -> Any:
+    """Compile a bare kernel for these types of argument, to be called at its `address` by `call_at`.
+
+    A caller by name gets its own copy of a kernel and of all that it calls, which LLVM optimises all over
+    again.
+    """
+    with _cached_by_source():
+        options: dict[str, Any] = {"cache": True, "_nrt": False, "error_model": "numpy"}
+        return numba.cfunc(numba.float64(*kinds), **options)(function)
+
+
+@native
+def call_at(typing_context: Any, address: Any, record: Any, arguments: Any) -> Any:
+    """Call an entry point with a pointer to the first field of `record`, and then the `arguments`."""
+    kinds = (numba.types.CPointer(record.dtype[0]), *map(numba.types.unliteral, arguments))
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        passed = [context.get_value_type(kind) for kind in kinds]
+        callee = builder.inttoptr(values[0], ir.FunctionType(ir.DoubleType(), passed).as_pointer())
+        return builder.call(
+            callee, [builder.bitcast(values[1], passed[0]), *cgutils.unpack_tuple(builder, values[2])]
+        )
+
+    return numba.float64(address, record, arguments), generate
+
+
+@contextmanager
+def _cached_by_source() -> Iterator[None]:
     config: Any = numba.config
     default, config.CACHE_LOCATOR_CLASSES = config.CACHE_LOCATOR_CLASSES, f"{__name__}.CacheLocator"
     try:
-        options |= {"nogil": True, "cache": True, "no_cfunc_wrapper": True, "error_model": "numpy"}
-        dispatcher: Any = numba.njit(function, **options)
+        yield
     finally:
         config.CACHE_LOCATOR_CLASSES = default
+
+
+def _compile(function: Function, **options: Any) -> Function:
+    with _cached_by_source():
+        options |= {"nogil": True, "cache": True, "no_cfunc_wrapper": True, "error_model": "numpy"}
+        dispatcher: Any = numba.njit(function, **options)
     # Numba would compile a callee once more for every constant that a caller passes.
     resolve = dispatcher.get_call_template
     dispatcher.get_call_template = lambda kinds, named: resolve(

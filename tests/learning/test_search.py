@@ -8,8 +8,9 @@ from benchmarks import expert
 from orienteer.graphs.distance import arcs_of, structural_errors
 from orienteer.learning import Asking, Study, conclude, learn, run_phases
 from orienteer.learning.search import phases
-from orienteer.learning.search.climbing import Climb, scorer_for
+from orienteer.learning.search.climbing import Climb
 from orienteer.learning.search.families import family_score
+from orienteer.learning.search.scorers import scorer_for
 from orienteer.progress import unwatched
 from orienteer.tables import from_frame
 from tests.learning.shapes import drawn, links, noisy_or, random_case, said
@@ -27,7 +28,7 @@ def errors(result, truth):
 @pytest.mark.parametrize("seed", range(12))
 def test_the_search_finds_the_best_of_all_dags(seed):
     study = Study(from_frame(random_case(seed, size=5)[0]), None, {})
-    size, scorer = len(study.names), scorer_for(study, 0, 1.0)
+    size, scorer = len(study.names), scorer_for(study)
 
     def value(child, parents):
         return family_score(scorer, child, np.flatnonzero(parents)) - 2 * parents.sum()

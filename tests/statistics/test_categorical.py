@@ -9,9 +9,9 @@ import pandas as pd
 import pytest
 from scipy import special, stats
 
-from orienteer.statistics.classic_score import classic_score
+from orienteer.scores.classic import classic_score
+from orienteer.scores.table import EVEN_COUNTS, SHARED_COUNTS, priors_for, table_gain
 from orienteer.statistics.counting import stratify
-from orienteer.statistics.dirichlet import EVEN_COUNTS, SHARED_COUNTS, priors_for, table_gain
 from orienteer.statistics.independence import criterion_for, independent, prepare_tests, table_statistic
 from orienteer.statistics.observations import new_scratch, observe
 from orienteer.tables import Column
@@ -93,7 +93,10 @@ def test_the_mixture_of_priors(case):
     def likelihood(parents):
         table = counts_by_parents(frame, 0, parents)
         priors = EVEN_COUNTS[:, None] + SHARED_COUNTS[:, None] * len(shares) * shares
-        return special.logsumexp([log_marginal(table, prior) for prior in priors])
+        masses, rows = priors.sum(1), len(table)
+        reliance = rows * (masses + len(frame)) / (rows * masses + len(frame))
+        prices = (SHARED_COUNTS > 0) * (len(shares) - 1.5) * np.log(reliance) / 2
+        return special.logsumexp([log_marginal(table, prior) for prior in priors] - prices)
 
     priors = priors_for(data, scratch)
     stratify(data.categories, scratch.strata, given, 0)

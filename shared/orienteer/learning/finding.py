@@ -33,6 +33,10 @@ class Finding:
     """The DAG's arcs that knowledge has turned round, each with the data's log odds for it."""
     arc_prior: float | None = None
     """The log odds of an arc that nobody claims, before the data are seen."""
+    exact: bool = True
+    """False if the search took all numbers by rank, under its plain model."""
+    families: tuple[str | None, ...] = ()
+    """For each variable that has parents, the kind of family that scored best."""
     hidden: Floats | None = None
     """For each link, marked both ways, the chance that a hidden cause makes it."""
     confounded: frozenset[Pair] = frozenset()

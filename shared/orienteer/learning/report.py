@@ -24,6 +24,7 @@ SURE_LINK = 0.995
 def report(study: Study, knowledge: Knowledge, finding: Finding, timings: dict[str, float]) -> Result:
     naming, names, told = knowledge.naming, study.names, fates(knowledge, finding)
     dag, present = finding.graph.a_dag(knowledge.precedes), set(naming.present)
+    ranked = [column.name for column in study.columns if column.kind == "numeric" and not finding.exact]
     return Result(
         method=study.options.method,
         variables=[names[at] for at in naming.present],
@@ -42,7 +43,7 @@ def report(study: Study, knowledge: Knowledge, finding: Finding, timings: dict[s
         max_depth=study.options.max_depth if study.options.method == "paper" else None,
         warnings=list(study.warnings),
         timings=timings,
-        recipe_json=study.recipe.to_dict(),
+        recipe_json=study.recipe.with_scales(dict.fromkeys(ranked, "ranks")).to_dict(),
     )
 
 

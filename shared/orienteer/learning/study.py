@@ -100,8 +100,14 @@ class Study:
             binned(column) if column.kind == "numeric" and chosen.numeric == "binned" else column
             for column in prepared.columns
         ]
-        self.recipe = recipe.with_bins(self.columns)
-        self.columns = on_best_scale(self.columns)
+        scaled = on_best_scale(self.columns)
+        self.recipe = recipe.with_bins(self.columns).with_scales(scaled.scales)
+        self.columns, self.scales = scaled.columns, scaled.scales
+        self.warnings += scaled.warnings
+        self.seen: NDArray[np.float64] | None = None
+        """Once missing cells are filled: for each pair, the share of the rows in which neither was."""
+        self.exact = True
+        """Whether the search takes its families' likelihoods at their word: see `search.models`."""
         if cut := [
             column.name for column in self.columns if column.cuts and column.name not in (choices.bins or ())
         ]:

@@ -11,10 +11,12 @@ from orienteer.tables import from_frame
 
 
 def warm_up() -> None:
-    """Every table reaches the kernels with the same types, so one small chain exercises them all."""
+    """The search's kernels take every table as the same types. Preparing one differs by its kinds of
+    column."""
     triple_key(3, 0, 1, 2)  # a chain has no doubtful triple
-    steps = np.random.default_rng(0).normal(size=(300, 4))
-    table = from_frame(pd.DataFrame(steps.cumsum(1), columns=list("abcd")).assign(e=np.arange(300) % 2))
+    chain = pd.DataFrame(np.random.default_rng(0).normal(size=(300, 4)).cumsum(1), columns=list("abcd"))
+    run_phases(Study(from_frame(np.sign(chain.round())), None, {}))
+    table = from_frame(chain.assign(d=np.exp(chain["d"]), e=np.arange(300) % 2))
     for method in METHODS:
         study = Study(table, None, {"method": method})
         draft = run_phases(study)

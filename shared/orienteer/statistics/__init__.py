@@ -1,1 +1,1 @@
-"""Counting kernels, independence tests and local scores."""
+"""Counting, regression and independence tests, and the scales and features that they work on."""

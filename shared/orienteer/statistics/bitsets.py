@@ -24,6 +24,10 @@ def empty_bitsets(count: int, rows: int) -> Words:
     return padded[start : start + count * words].reshape(count, words)
 
 
+def count_rows(bitsets: Words) -> NDArray[np.float64]:
+    return np.bitwise_count(bitsets).sum(1, dtype=np.float64)
+
+
 @bare_kernel
 def set_bits(codes: NDArray[np.uint8], bitsets: Words) -> None:
     """Put each row in the bitset of its code."""

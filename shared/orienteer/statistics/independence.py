@@ -183,10 +183,10 @@ def regression_statistic(
     """The Gaussian likelihood ratio, with categories as indicators and Bartlett's correction."""
     features, fit, size = data.features, scratch.fit, 0
     for variable in given:
-        size = include(features, fit, size, features.first[variable], features.plain[variable])
-    before = information(features, fit, size, y)
-    wider = include(features, fit, size, features.first[x], features.plain[x])
+        size = include(features.gram, fit, size, features.first[variable], features.plain[variable])
+    before = information(features.gram, fit, size, features.first[y], features.plain[y])
+    wider = include(features.gram, fit, size, features.first[x], features.plain[x])
     rows = max(data.rows - 1 - (size + wider + features.plain[y] + 1) / 2, 0.0)
-    return 2 * rows * (information(features, fit, wider, y) - before), float(
-        (wider - size) * features.plain[y]
-    )
+    return 2 * rows * (
+        information(features.gram, fit, wider, features.first[y], features.plain[y]) - before
+    ), float((wider - size) * features.plain[y])

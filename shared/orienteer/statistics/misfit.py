@@ -1,5 +1,6 @@
-"""How far the regressions are from describing the data, and so how much less their evidence should count."""
+"""How far a DAG's numbers are from being a sum of their parents' curves plus noise."""
 
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -8,43 +9,38 @@ from numpy.typing import NDArray
 from orienteer.statistics.features import Floats
 from orienteer.statistics.observations import Observations
 
-MAX_CELLS = 64
-NATS_PER_DEGREE = 2.0
-"""The misfit that raises the temperature by 1."""
+MOST_CELLS, MOST_PRODUCTS, MOST_JUDGED = 64, 10, 30
 
 
-def temperature_for(data: Observations, parents: NDArray[np.bool_]) -> float:
-    """What to divide log scores by, as in a coarsened posterior (Miller and Dunson, 2019). It is 1 for a good
-    fit.
+def misfit(data: Observations, dag: NDArray[np.bool_]) -> float:
+    """The median evidence of misfit, in standard deviations, over the numbers that have parents and few ties.
 
-    The regressions let the parents move the noise and stretch it, and neither changes how often it is
-    positive. Misfit is the evidence, in nats, that they do change that. Scores that differ by much less prove
-    nothing. `parents` has a row for each child.
+    The model lets the parents move the noise and stretch it, and neither changes how often it is positive.
+    Misfit is that they do change that, alone or in pairs.
     """
-    numeric = data.categories.states[:-1] == 0
-    misfits = [
-        _misfit(data, child, parents[child]) for child in np.flatnonzero(numeric & parents.any(1)).tolist()
+    smooth = (data.categories.states[:-1] == 0) & ~data.features.graded & dag.any(0)
+    children = np.flatnonzero(smooth)
+    judged = [
+        _misfit(data, child, dag[:, child])
+        for child in children[:: 1 + len(children) // MOST_JUDGED].tolist()
     ]
-    return 1 + max(0.0, float(np.median(misfits)) if misfits else 0.0) / NATS_PER_DEGREE
+    return float(np.median(judged)) if judged else 0.0
 
 
 def _misfit(data: Observations, child: int, parents: NDArray[np.bool_]) -> float:
     sample, first, states = data.features.sample, data.features.first, data.categories.states[:-1]
     additive = sample[np.repeat(parents, np.diff(first))].astype(np.float64)
-    design, target = additive, sample[first[child]]
+    design, target, numbers = additive, sample[first[child]], sample[first[:-1][parents & (states == 0)]]
     categories = parents & (states > 0)
-    if categories.any() and parents.sum() > 1 and states[categories].prod(dtype=float) <= MAX_CELLS:
-        codes = data.categories.codes[categories, :: -(-data.rows // len(target))]
-        cells = (
-            np.ravel_multi_index(tuple(codes), states[categories])
-            == np.arange(states[categories].prod())[:, None]
-        )
-        design = np.concatenate(
-            [additive, cells, *(cells * line for line in sample[first[:-1][parents & ~categories]])]
-        )
+    if categories.any() and parents.sum() > 1 and states[categories].prod(dtype=float) <= MOST_CELLS:
+        codes = np.ravel_multi_index(tuple(data.features.sample_codes[categories]), states[categories])
+        cells = codes == np.arange(states[categories].prod())[:, None]
+        design = np.concatenate([additive, cells, *(cells * line for line in numbers)])
     signs = np.sign(target - _fitted(design, target))
-    explained = _fitted(additive, signs - signs.mean()).var() / max(signs.var(), 1e-12)
-    return data.rows * (explained - 2 * len(additive) / len(target)) / 2  # less twice what chance explains
+    products = [a * b - (a * b).mean() for a, b in combinations(np.tanh(numbers), 2)][:MOST_PRODUCTS]
+    probes = np.concatenate([additive, np.reshape(products, (-1, len(target)))])
+    statistic = len(target) * _fitted(probes, signs - signs.mean()).var() / max(signs.var(), 1e-12)
+    return float((statistic - len(probes)) / np.sqrt(2 * len(probes) or 1))
 
 
 def _fitted(design: Floats, target: NDArray[Any]) -> Floats:

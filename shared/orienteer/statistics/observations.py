@@ -10,11 +10,10 @@ from numpy.typing import NDArray
 
 from orienteer.compiled import bare_kernel
 from orienteer.statistics.counting import Categories, Strata, categories_of, new_strata
-from orienteer.statistics.features import SAMPLE_ROWS, Features, Floats, features_of, no_features
+from orienteer.statistics.features import MAX_PAIRED_STATES, Features, Floats, features_of, no_features
 from orienteer.statistics.regression import Fit, new_fit
 from orienteer.tables import Column
 
-MAX_ADDITIVE_STATES = 1000
 LOG, LOG_GAMMA, HALF_INVERSE = range(3)
 
 
@@ -38,27 +37,20 @@ class Scratch(NamedTuple):
 
 def observe(columns: Sequence[Column], rows: int, additive: bool = False) -> Observations:
     """The columns must have no missing cell. `additive` asks for the features of categories alone too, which
-    is granted for a table small enough to leave wide families short of rows."""
+    is granted unless their states are too many."""
     states = np.array([len(column.states) for column in columns], np.int64)
     codes = np.zeros((len(columns), rows), np.uint8)
     for variable in np.flatnonzero(states).tolist():
         codes[variable] = columns[variable].values
-    small = rows <= SAMPLE_ROWS and states.sum() <= MAX_ADDITIVE_STATES
-    features = (
-        features_of(columns, rows) if not states.all() or (additive and small) else no_features(len(columns))
-    )
-    return Observations(
-        rows, categories_of(codes, states), features, _logs(1 << (rows + 70_000).bit_length())
-    )
+    categories = categories_of(codes, states)
+    wanted = not states.all() or (additive and states.sum() <= MAX_PAIRED_STATES)
+    features = features_of(columns, categories) if wanted else no_features(len(columns))
+    return Observations(rows, categories, features, _logs(1 << (rows + 70_000).bit_length()))
 
 
 def new_scratch(data: Observations) -> Scratch:
-    return Scratch(
-        new_strata(data.categories),
-        new_fit(data.features, data.categories.states.max()),
-        np.zeros(16),
-        np.empty((3, 2 * data.rows + 2), np.uint32),
-    )
+    terms = np.empty((3, 2 * data.rows + 2), np.uint32)
+    return Scratch(new_strata(data.categories), new_fit(data.features), np.zeros(16), terms)
 
 
 @lru_cache(maxsize=1)

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from orienteer.graphs.marks import Mask
 from orienteer.learning.study import Study
-from orienteer.statistics.scales import normal_scores
+from orienteer.statistics.normal import normal_scores
 
 MOST_ROWS = 5000
 

@@ -8,7 +8,7 @@ from orienteer.compiled import kernel
 from orienteer.graphs.marks import NONE, TEMPORARY, Marks, Nodes, closes_cycle, orient, pairs
 from orienteer.learning.study import Study
 from orienteer.progress import Progress
-from orienteer.statistics.classic_score import classic_score
+from orienteer.scores.classic import classic_score
 from orienteer.statistics.observations import Observations, Scratch
 
 TOLERANCE = 1e-9

@@ -7,8 +7,8 @@ and the noise Gaussian, that holds in one direction only (Hoyer and others, 2009
 import numpy as np
 
 from orienteer.graphs.marks import Mask, pairs
-from orienteer.learning.search.climbing import scorer_for
 from orienteer.learning.search.families import family_score
+from orienteer.learning.search.scorers import scorer_for
 from orienteer.learning.study import Study
 from orienteer.statistics.features import SAMPLE_ROWS
 
@@ -16,12 +16,12 @@ CLEAR = 10.0
 """In nats."""
 
 
-def clear_directions(study: Study, dag: Mask, undirected: Mask, temperature: float) -> list[tuple[int, int]]:
+def clear_directions(study: Study, dag: Mask, undirected: Mask) -> list[tuple[int, int]]:
     """The DAG's undirected arcs that fit clearly better than their reverse, clearest first."""
     numeric = study.numeric
 
     def fit(cause: int, effect: int) -> float:
-        shared, scorer = dag[:, cause] & dag[:, effect], scorer_for(study, 0, temperature)
+        shared, scorer = dag[:, cause] & dag[:, effect], scorer_for(study)
         alone = family_score(scorer, cause, np.flatnonzero(shared))
         shared[cause] = True
         return alone + family_score(scorer, effect, np.flatnonzero(shared))

@@ -5,160 +5,180 @@ from typing import NamedTuple
 
 import numpy as np
 
-from orienteer.compiled import bare_kernel, inlined_kernel, kernel, reference
+from orienteer.compiled import as_int, bare_kernel, borrowing_kernel, call_at, kernel, reference
 from orienteer.graphs.marks import Mask, Nodes
-from orienteer.statistics.adaptive_score import additive_score, close_score, prepare_family, score_with
+from orienteer.learning.search.memo import arc_key, recall, remember, scramble
+from orienteer.scores.bench import Bench
+from orienteer.scores.dispatch import Entries
 from orienteer.statistics.bitsets import Words
 from orienteer.statistics.counting import NO_VARIABLE
-from orienteer.statistics.dirichlet import Priors
 from orienteer.statistics.features import Floats
-from orienteer.statistics.observations import Observations, Scratch
 from orienteer.threads import DONE, STOP, Signal
 
 MAX_PARENTS = 64
-WIDE_TABLE = 100
-"""From this many cells on, a sum of the parents' effects is tried in place of the table."""
 
 
 class Scorer(NamedTuple):
     """What one thread needs to score families."""
 
-    data: Observations
-    scratch: Scratch
-    priors: Priors
+    bench: Bench
+    entries: Entries
     memo: Words
-    """Shared, with no lock: see `recall`. A score is the same whichever thread computes it, to the last bit.
-    """
     family: Nodes
-    weight: float
-    """What the search multiplies scores by: 1 over the temperature."""
+    """Room for two lists of variables."""
+    spare: Floats
 
 
 ScorerPointer = Sequence[Scorer]
 
 
-def new_memo(entries: int, width: int) -> Words:
-    return np.zeros((1 << min(entries.bit_length(), 23), width), np.uint64)
-
-
-@bare_kernel
-def scramble(value: np.uint64) -> np.uint64:
-    """The finaliser of SplitMix64."""
-    value = (value ^ (value >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    value = (value ^ (value >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return value ^ (value >> np.uint64(31))
-
-
-@bare_kernel
-def _arc_key(parent: int, child: int) -> np.uint64:
-    return scramble(np.uint64(((child + 1) << 24) + parent + 1))
-
-
-@inlined_kernel
-def recall(memo: Words, key: np.uint64) -> float:
-    """The score kept under `key`, or NaN. The two are stored XORed, so a half-written entry is a miss."""
-    slot = key & np.uint64(len(memo) - 1)
-    for way in range(4):
-        bits = memo[slot ^ np.uint64(way), 1]
-        if memo[slot ^ np.uint64(way), 0] ^ bits == key:
-            return np.uint64(bits).view(np.float64)
-    return np.nan
-
-
-@inlined_kernel
-def remember(memo: Words, key: np.uint64, score: float) -> None:
-    slot, bits = key & np.uint64(len(memo) - 1), np.float64(score).view(np.uint64)
-    for way in range(4):
-        if not memo[slot ^ np.uint64(way), 0]:
-            slot ^= np.uint64(way)
-            break
-    memo[slot, 0], memo[slot, 1] = key ^ bits, bits
-
-
-@inlined_kernel
+@borrowing_kernel
 def _family_key(child: int, parents: Nodes) -> np.uint64:
-    key = _arc_key(NO_VARIABLE, child)
+    key = arc_key(NO_VARIABLE, child)
     for parent in parents:
-        key ^= _arc_key(parent, child)
+        key ^= arc_key(parent, child)
     return key
 
 
-@inlined_kernel
-def score_additions(scorer: ScorerPointer, child: int, parents: Nodes, extras: Nodes, scores: Floats) -> None:
-    """Score the sorted `parents` together with each of `extras` in turn, which may be NO_VARIABLE."""
-    base, memo, prepared = _family_key(child, parents), scorer[0].memo, False
-    for at in range(len(extras)):
-        key = base if extras[at] == NO_VARIABLE else base ^ _arc_key(extras[at], child)
-        scores[at] = recall(memo, key)
-        if np.isnan(scores[at]):
-            scores[at], prepared = _score_afresh(scorer, child, parents, extras[at], prepared), True
-            remember(memo, key, scores[at])
-        scores[at] *= scorer[0].weight
-
-
 @bare_kernel
-def _score_afresh(scorer: ScorerPointer, child: int, parents: Nodes, extra: int, prepared: bool) -> float:
-    data, scratch, priors, _, family, _ = scorer[0]
-    if not prepared:
-        prepare_family(data, scratch, child, parents)
+def _with_extra(parents: Nodes, extra: int, family: Nodes) -> int:
+    """Merge them into `family`, and give its size."""
     family[len(parents)] = extra
     for place in range(len(parents) - 1, -1, -1):
         family[place] = parents[place]
         if extra != NO_VARIABLE and parents[place] > extra:
             family[place], family[place + 1] = extra, parents[place]
-    return score_with(data, scratch, priors, child, family[: len(parents) + (extra != NO_VARIABLE)], extra)
+    return len(parents) + (extra != NO_VARIABLE)
 
 
-@inlined_kernel
-def final_score(scorer: ScorerPointer, child: int, parents: Nodes, quick: float) -> float:
-    """The score of a chosen family. For a small table of categories, that is the `quick` one it was chosen
-    by."""
-    states = scorer[0].data.categories.states
-    cells = float(states[child])
-    for parent in parents:
-        cells *= states[parent]
-    if cells and (cells < WIDE_TABLE or len(parents) < 2 or not len(scorer[0].data.features.gram)):
-        return quick
-    key = ~_family_key(child, parents)
-    score = recall(scorer[0].memo, key)
+@borrowing_kernel
+def quick_scores(scorer: ScorerPointer, child: int, parents: Nodes, extras: Nodes, scores: Floats) -> None:
+    """Score the sorted `parents` together with each of `extras` in turn, which may be NO_VARIABLE."""
+    base, memo, prepared = _family_key(child, parents), scorer[0].memo, False
+    for at in range(len(extras)):
+        key = base if extras[at] == NO_VARIABLE else base ^ arc_key(extras[at], child)
+        scores[at] = recall(memo, key)
+        if np.isnan(scores[at]):
+            scores[at], prepared = _quick_afresh(scorer, child, parents, extras[at], prepared), True
+            remember(memo, key, scores[at])
+
+
+@borrowing_kernel
+def _quick_afresh(scorer: ScorerPointer, child: int, parents: Nodes, extra: int, prepared: bool) -> float:
+    family = scorer[0].family[0]
+    return call_at(
+        scorer[0].entries.quick,
+        scorer,
+        (child, family[: _with_extra(parents, extra, family)], extra, parents, as_int(prepared)),
+    )
+
+
+@bare_kernel
+def full_score_of(scorer: ScorerPointer, child: int, parents: Nodes, extra: int) -> float:
+    """The full score of the sorted `parents` together with `extra`, which may be NO_VARIABLE."""
+    memo, key = scorer[0].memo, _family_key(child, parents)
+    key ^= np.uint64(0) if extra == NO_VARIABLE else arc_key(extra, child)
+    score = recall(memo, ~key)
     if np.isnan(score):
-        data, scratch, table = scorer[0].data, scorer[0].scratch, quick / scorer[0].weight
-        score = (
-            additive_score(data, scratch, child, parents, table)
-            if cells
-            else close_score(data, scratch, child, parents)
-        )
-        remember(scorer[0].memo, key, score)
-    return max(quick, score * scorer[0].weight) if cells else score * scorer[0].weight
+        score = recall(memo, key)
+        if np.isnan(score):
+            score = _quick_afresh(scorer, child, parents, extra, False)
+        if len(scorer[0].bench.data.features.gram):
+            family = scorer[0].family[0]
+            score = call_at(
+                scorer[0].entries.full, scorer, (child, family[: _with_extra(parents, extra, family)], score)
+            )
+        remember(memo, ~key, score)
+    return score
+
+
+@borrowing_kernel
+def may_add_up(scorer: ScorerPointer, child: int) -> bool:
+    """Whether the quick score of this child is a table's, which a sum of effects could better."""
+    data = scorer[0].bench.data
+    return data.categories.states[child] > 1 and len(data.features.gram) > 0 and not data.features.sample.size
+
+
+@bare_kernel
+def additive_gains(scorer: ScorerPointer, child: int, parents: Nodes, extras: Nodes, gains: Floats) -> None:
+    """What each of `extras` would add to a sum of the sorted `parents`' effects, by least squares."""
+    base, memo, count = scramble(_family_key(child, parents)), scorer[0].memo, 0
+    unknown, found = scorer[0].family[1], scorer[0].spare
+    for at in range(len(extras)):
+        gains[at], unknown[count] = recall(memo, base ^ arc_key(extras[at], child)), extras[at]
+        count += np.isnan(gains[at])
+    if count:
+        call_at(scorer[0].entries.additive, scorer, (child, parents, unknown[:count], found))
+        for at in range(len(extras) - 1, -1, -1):
+            if np.isnan(gains[at]):
+                count -= 1
+                gains[at] = found[count]
+                remember(memo, base ^ arc_key(extras[at], child), gains[at])
 
 
 @kernel
 def family_score(scorer: Scorer, child: int, parents: Nodes) -> float:
-    pointer, score = reference(scorer), np.empty(1)
-    score_additions(pointer, child, parents, np.full(1, NO_VARIABLE), score)
-    return final_score(pointer, child, parents, score[0])
+    return full_score_of(reference(scorer), child, parents, NO_VARIABLE)
+
+
+@kernel
+def gains_by_family(scorer: Scorer, parents_of: Mask) -> Floats:
+    """For each child, what each kind of family gains with these parents. Rows are children."""
+    pointer, gains = reference(scorer), np.full((len(parents_of), len(scorer.bench.gains)), -np.inf)
+    parents = np.empty(len(parents_of), np.int64)
+    for child in range(len(parents_of)):
+        held = 0
+        for other in range(len(parents_of)):
+            parents[held], held = other, held + parents_of[child, other]
+        gains[child, 0] = _quick_afresh(pointer, child, parents[:held], NO_VARIABLE, False)
+        if len(scorer.bench.data.features.gram):
+            call_at(scorer.entries.full, pointer, (child, parents[:held], gains[child, 0]))
+            for family in range(gains.shape[1]):
+                gains[child, family] = scorer.bench.gains[family]
+    return gains
 
 
 @kernel
 def fill_gains(
-    scorer: Scorer, parents_of: Mask, wanted: Mask, gains: Floats, part: int, parts: int, signal: Signal
+    scorer: Scorer,
+    parents_of: Mask,
+    wanted: Mask,
+    gains: Floats,
+    in_full: float,
+    part: int,
+    parts: int,
+    signal: Signal,
 ) -> None:
-    """For every `parts`-th child: what each wanted parent adds to its other parents. Rows are children."""
+    """For every `parts`-th child: what each wanted parent adds to its other parents. Rows are children.
+
+    A present parent gets its full score, and so does any other that seems to add over `in_full` nats.
+    """
     size, pointer = len(gains), reference(scorer)
-    (parents, extras), scores = np.empty((2, size + 1), np.int64), np.empty(size + 1)
+    lists, scores = np.empty((3, size + 1), np.int64), np.empty((2, size + 1))
+    parents, extras, others, quick, additive = lists[0], lists[1], lists[2], scores[0], scores[1]
     for child in range(part, size, parts):
-        for dropped in range(NO_VARIABLE, size):
-            if signal[STOP] or not (
-                dropped == NO_VARIABLE or (parents_of[child, dropped] & wanted[child, dropped])
-            ):
-                continue
-            held, count, extras[0] = 0, 1, NO_VARIABLE
-            for other in range(size):
-                parents[held] = extras[count] = other
-                held += parents_of[child, other] and other != dropped
-                outside = wanted[child, other] and not parents_of[child, other]
-                count += outside if dropped == NO_VARIABLE else other == dropped
-            score_additions(pointer, child, parents[:held], extras[:count], scores)
-            for at in range(1, count):
-                gains[child, extras[at]] = scores[at] - scores[0]
+        held, count, extras[0] = 0, 1, NO_VARIABLE
+        for other in range(0 if signal[STOP] else size):
+            parents[held] = extras[count] = other
+            held, count = (
+                held + parents_of[child, other],
+                count + (wanted[child, other] > parents_of[child, other]),
+            )
+        quick_scores(pointer, child, parents[:held], extras[:count], quick)
+        additive[:count] = -np.inf
+        if in_full < np.inf and may_add_up(pointer, child):
+            call_at(scorer.entries.additive, pointer, (child, parents[:held], extras[1:count], additive[1:]))
+        whole = full_score_of(pointer, child, parents[:held], NO_VARIABLE) if in_full < np.inf else 0.0
+        for at in range(1, count):
+            gain = max(quick[at] - quick[0], additive[at])
+            if gain > in_full:
+                gain = full_score_of(pointer, child, parents[:held], extras[at]) - whole
+            gains[child, extras[at]] = gain
+        for dropped in range(held):
+            for at in range(held - 1):
+                others[at] = parents[at + (at >= dropped)]
+            if wanted[child, parents[dropped]]:
+                gains[child, parents[dropped]] = whole - full_score_of(
+                    pointer, child, others[: held - 1], NO_VARIABLE
+                )
         signal[DONE] = child / size

@@ -7,8 +7,16 @@ import numpy as np
 
 from orienteer.compiled import bare_kernel, inlined_kernel, kernel, reference
 from orienteer.graphs.marks import Nodes
-from orienteer.learning.search.families import Scorer, ScorerPointer, scramble
-from orienteer.learning.search.parents import ONE, TOLERANCE, Candidates, Lists, best_parents, toggle_gains
+from orienteer.learning.search.families import Scorer, ScorerPointer
+from orienteer.learning.search.memo import scramble
+from orienteer.learning.search.parents import (
+    ONE,
+    TOLERANCE,
+    Candidates,
+    Lists,
+    best_parents,
+    fill_full_changes,
+)
 from orienteer.statistics.bitsets import Words, lowest_bit
 from orienteer.statistics.features import Floats
 from orienteer.threads import DONE, STOP, Signal
@@ -236,11 +244,13 @@ def _add_chances(
 ) -> None:
     """Each available candidate's chance of being a parent, given the other parents."""
     available, chosen = walker.sets[child, AVAILABLE], walker.sets[child, CHOSEN]
-    for sign, options in ((1, available & ~chosen), (-1, chosen)):
-        toggle_gains(scorer, candidates, walker.lists, child, chosen, options)
-        at = 1
-        while options:
-            place = lowest_bit(options)
-            required = (candidates.required[child] >> np.uint64(place)) & ONE
-            chances[place] += 1.0 if required else 1 / (1 + math.exp(-sign * walker.lists.scores[at]))
-            options, at = options & (options - ONE), at + 1
+    fill_full_changes(scorer, candidates, walker.lists, child, chosen, available)
+    while available:
+        place = lowest_bit(available)
+        bit, change = ONE << np.uint64(place), walker.lists.changes[place]
+        chances[place] += (
+            1.0
+            if candidates.required[child] & bit
+            else 1 / (1 + math.exp(change if chosen & bit else -change))
+        )
+        available ^= bit

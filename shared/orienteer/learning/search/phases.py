@@ -10,20 +10,22 @@ from orienteer.learning.beliefs import CERTAIN, strong
 from orienteer.learning.finding import Finding
 from orienteer.learning.knowledge import Knowledge
 from orienteer.learning.search.candidates import candidates_among, strongest
-from orienteer.learning.search.climbing import Climb, arc_gains
+from orienteer.learning.search.climbing import Climb
 from orienteer.learning.search.effort import effort_for
 from orienteer.learning.search.finishing import finish
+from orienteer.learning.search.models import first_round, modelled
 from orienteer.learning.search.priors import arc_weights, sparseness
 from orienteer.learning.search.rounds import improve
+from orienteer.learning.search.scorers import associations
 from orienteer.learning.search.state import State
 from orienteer.learning.settling import SettledGraph
-from orienteer.learning.study import Draft, Study, once_per_study
+from orienteer.learning.study import Study, once_per_study
 from orienteer.progress import Progress, portion
-from orienteer.statistics.features import Floats
+from orienteer.statistics.features import Floats, sampled_rows
 
-__all__ = ["State", "find", "orientation", "rough_parents", "rough_search", "scoring", "skeleton"]
+__all__ = ["State", "find", "orientation", "rough_search", "scoring", "skeleton"]
 
-PILOT_ROWS = 100_000
+PILOT_ROWS, NUMERIC_PILOT_ROWS = 100_000, 20_000
 """A longer table is searched on this many of its rows first, and then the outcome is refined on all."""
 
 
@@ -31,57 +33,62 @@ def skeleton(study: Study, progress: Progress) -> State:
     """Measure how strongly each pair is associated, to find the pairs that may be linked."""
     possible = study.possible(study.knowledge)
     empty = np.zeros_like(possible)
-    gains = arc_gains(study, empty, np.tril(possible | possible.T), 1.0, progress)
     positions = np.random.default_rng(study.options.seed).random(len(study.names))
-    return State(np.maximum(gains, gains.T), positions, empty, np.zeros(empty.shape))
+    return State(
+        associations(_first_look(study), possible, progress), positions, empty, np.zeros(empty.shape)
+    )
 
 
 def orientation(study: Study, state: State, progress: Progress) -> State:
     """Climb from a random order to a first DAG among those pairs."""
     knowledge = study.knowledge
-    climb = Climb(_pilot(study) or study, knowledge, state.association, state.positions)
+    climb = Climb(modelled(_pilot(study) or study, False), knowledge, state.association, state.positions)
     associated = strongest(state.association, effort_for(study).associated)
     among = candidates_among(study.possible(knowledge), knowledge.linked, state.association, associated)
-    climb.walk(among, arc_weights(sparseness(None, knowledge), knowledge, {}), 0, 0, progress)
+    climb.walk(among, arc_weights(sparseness(None, knowledge), knowledge, {}), 0, 0, progress, afresh=True)
     return replace(state, positions=climb.positions, dag=climb.dag)
 
 
 def scoring(study: Study, state: State, progress: Progress) -> State:
     """Add, remove and reverse arcs, with candidates found afresh given the parents so far."""
-    pilot, shakes = _pilot(study), effort_for(study).shakes
-    if pilot is None:
-        return improve(study, state, study.knowledge, shakes, progress)
-    state = improve(pilot, state, study.knowledge, shakes, portion(progress, 0, 0.2))
-    return improve(study, state, study.knowledge, (0.0, 0.2), portion(progress, 0.2, 1))
+    pilot, shakes = _pilot(study), effort_for(study).shakes[1:]
+    state = first_round(pilot or study, state, portion(progress, 0, 0.5))
+    if pilot:
+        watch = portion(progress, 0.5, 0.6)
+        state = improve(modelled(pilot, state.exact), state, study.knowledge, shakes, watch, final=False)
+        shakes = (0.0, 0.2)
+    return improve(modelled(study, state.exact), state, study.knowledge, shakes, portion(progress, 0.6, 1))
 
 
 def rough_search(study: Study, earlier: State | None, progress: Progress) -> State:
     """A quick search, from scratch or from an earlier one on similar data."""
     state = skeleton(study, portion(progress, 0, 0.2))
-    if earlier is None:
-        state = orientation(study, state, portion(progress, 0.2, 0.5))
-    else:
-        state = replace(earlier, association=state.association)
-    return improve(study, state, study.knowledge, (0.5,), portion(progress, 0.5, 1))
-
-
-def rough_parents(study: Study, earlier: Draft, progress: Progress) -> Draft:
-    """`rough_search`, with a row of `parents` for each child."""
-    state = rough_search(study, earlier.get("state"), progress)
-    return {"state": state, "parents": state.dag.T}
+    state = orientation(
+        study, replace(state, positions=(earlier or state).positions), portion(progress, 0.2, 0.5)
+    )
+    return improve(
+        modelled(study, False), state, study.knowledge, (0.5,), portion(progress, 0.5, 1), final=False
+    )
 
 
 def find(study: Study, state: State, answered: Knowledge, progress: Progress) -> Finding:
+    study = modelled(study, state.exact)
     if (news := answered.news_since(study.knowledge)).any():
         state = _with_answers(study, state, answered, news, progress)
     return finish(study, state, answered, progress)
 
 
+def _first_look(study: Study) -> Study:
+    """Counting all rows is quick, and regressing on them is not."""
+    return modelled(_pilot(study) or study, False) if study.numeric.any() else study
+
+
 @once_per_study
 def _pilot(study: Study) -> Study | None:
-    if study.rows <= 1.5 * PILOT_ROWS:
+    most = NUMERIC_PILOT_ROWS if study.numeric.any() else PILOT_ROWS
+    if study.rows <= 1.5 * most:
         return None
-    rows = np.sort(np.random.default_rng(study.options.seed).choice(study.rows, PILOT_ROWS, replace=False))
+    rows = sampled_rows(study.rows, most)
     return study.with_values([column.values[rows] for column in study.columns])
 
 

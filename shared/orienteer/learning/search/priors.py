@@ -10,14 +10,13 @@ from orienteer.learning.knowledge import Knowledge
 from orienteer.statistics.features import Floats
 
 
-def sparseness(dag: Mask | None, knowledge: Knowledge, temperature: float = 1.0) -> Floats:
+def sparseness(dag: Mask | None, knowledge: Knowledge) -> Floats:
     """The log odds of an arc that nobody claims, fitted to a DAG if there is one yet."""
     size, floor = len(knowledge.names), max(len(knowledge.names), 4)
     share = 1 / floor
     if dag is not None:  # the share of arcs that are present, drawn towards one for each variable
         share = ((dag & ~knowledge.linked).sum() + floor / 4) / (1.25 * floor * (size - 1))
-    # A high temperature also melts the score's own penalty for an arc.
-    return np.full((size, size), math.log(share / temperature))
+    return np.full((size, size), math.log(share))
 
 
 def arc_weights(unclaimed: Floats, knowledge: Knowledge, trust: Trust) -> Floats:

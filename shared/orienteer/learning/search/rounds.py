@@ -13,7 +13,6 @@ from orienteer.learning.settling import SettledGraph
 from orienteer.learning.study import Study
 from orienteer.progress import Progress, portion
 from orienteer.statistics.features import Floats
-from orienteer.statistics.misfit import temperature_for
 
 EXTRA_ROUNDS = 4
 """The most that follow the planned ones, while an arc outside the candidates would still help."""
@@ -21,20 +20,22 @@ SAMPLES = 10
 
 
 def improve(
-    study: Study, state: State, knowledge: Knowledge, shakes: tuple[float, ...], progress: Progress
+    study: Study,
+    state: State,
+    knowledge: Knowledge,
+    shakes: tuple[float, ...],
+    progress: Progress,
+    final: bool = True,
 ) -> State:
-    """Run a round for each of `shakes`."""
+    """Run a round for each of `shakes`. If they are `final`, sample the chances, and overlook no arc."""
     association, dag, effort = state.association, state.dag, effort_for(study)
     among = possible = study.possible(knowledge)
     associated = strongest(association, effort.associated)
     climb = Climb(study, knowledge, association, state.positions)
-    climb.temperature = state.temperature
-    for step in range(len(shakes) + EXTRA_ROUNDS):
+    for step in range(len(shakes) + EXTRA_ROUNDS * final):
         watch, planned = portion(progress, 1 - 0.5**step, 1 - 0.5 ** (step + 1)), step < len(shakes)
-        if step == 1 and planned:  # the first DAG is too rough to judge the fit by
-            climb.temperature = temperature_for(study.data, dag.T)
-        gains = arc_gains(study, dag, possible, climb.temperature, portion(watch, 0, 0.1))
-        unclaimed = sparseness(dag, knowledge, climb.temperature)
+        gains = arc_gains(study, dag, possible, portion(watch, 0, 0.1))
+        unclaimed = sparseness(dag, knowledge)
         weights = arc_weights(unclaimed, knowledge, _trust(knowledge, dag, gains))
         overlooked = (gains + weights > 0) & ~among & (climb.positions[:, None] < climb.positions)
         if not planned and not overlooked.any():
@@ -42,10 +43,10 @@ def improve(
         wanted = associated | promising(dag, gains, study.numeric, effort.promising)
         among = candidates_among(possible, (dag & possible) | knowledge.claimed, association, wanted)
         count = round(max(len(dag), 25) * shakes[step]) if planned else 0
-        samples = SAMPLES if step >= len(shakes) - 1 else 0
+        samples = SAMPLES if final and step >= len(shakes) - 1 else 0
         chances = climb.walk(among, weights, count, samples, portion(watch, 0.1, 1))
         dag = climb.dag
-    return State(association, climb.positions, dag, chances, climb.temperature)
+    return State(association, climb.positions, dag, chances, state.exact)
 
 
 def _trust(knowledge: Knowledge, dag: Mask, gains: Floats) -> Trust:

@@ -18,4 +18,5 @@ class State:
     """The best DAG in that order."""
     chances: Floats
     """Each arc's probability in the orders sampled around it."""
-    temperature: float = 1.0
+    exact: bool = False
+    """Which model it was found under: see `models`."""

@@ -15,12 +15,16 @@ from orienteer.statistics.regression import include, information
 def classic_score(data: Observations, scratch: Scratch, child: int, parents: NDArray[np.int64]) -> float:
     """BDeu with a sample size of 1 or, if the table has numeric columns, the Gaussian BIC."""
     features, size = data.features, 0
-    if not len(features.gram):
+    if not features.sample.size:
         return _bdeu(data, scratch, child, parents)
     for parent in parents:
-        size = include(features, scratch.fit, size, features.first[parent], features.plain[parent])
+        size = include(features.gram, scratch.fit, size, features.first[parent], features.plain[parent])
     penalty = size * features.plain[child] * math.log(data.rows) / 2
-    return data.rows * information(features, scratch.fit, size, child) - penalty
+    return (
+        data.rows
+        * information(features.gram, scratch.fit, size, features.first[child], features.plain[child])
+        - penalty
+    )
 
 
 @bare_kernel

@@ -30,6 +30,8 @@ EVEN_COUNTS = np.array([0.01, 0.04, 0.15, 0.7, 1.0, 1.0])
 SHARED_COUNTS = np.array([0.0, 0.0, 0.0, 0.0, 4.0, 24.0])
 """...and a further count for each state, on average, dealt out by the variable's overall shares."""
 
+FIRST_SHARED = int(np.flatnonzero(SHARED_COUNTS)[0])
+
 SMALL = 64
 UNIT = 2.0**20
 """Terms are whole multiples of 1 / UNIT, so that their sum does not depend on their order."""
@@ -65,14 +67,13 @@ def table_gain(data: Observations, scratch: Scratch, priors: Priors, child: int,
     found, extra_states = tally(categories, strata, extra), max(categories.states[extra], 1)
     first, first_row = categories.first[child], len(categories.bits)
     small, large_slots, large_counts = scratch.terms[0], scratch.terms[1], scratch.terms[2]
-    smalls = larges = 0
+    smalls = larges = table_rows = 0
     pool_last(strata, found, extra_states)
     for entry in range(found):
         state = strata.cells[strata.entries[entry, GROUP], STATE]
-        for slot, count in (
-            (first + state, strata.entries[entry, SIZE]),
-            (first_row + child, take_pooled(strata, entry, extra_states)),
-        ):
+        pooled = take_pooled(strata, entry, extra_states)
+        table_rows += pooled > 0
+        for slot, count in ((first + state, strata.entries[entry, SIZE]), (first_row + child, pooled)):
             small[np.uint64(smalls)] = slot * SMALL + count
             large_slots[np.uint64(larges)], large_counts[np.uint64(larges)] = slot, count
             smalls, larges = smalls + ((count > 0) & (count < SMALL)), larges + (count >= SMALL)
@@ -94,6 +95,11 @@ def table_gain(data: Observations, scratch: Scratch, priors: Priors, child: int,
             term = logs[whole, LOG_GAMMA] + part * (logs[whole, LOG] + (part - 1) * logs[whole, HALF_INVERSE])
             units += int((term - offsets[large_slots[at]]) * (UNIT if large_slots[at] < first_row else -UNIT))
         sums[prior] = units / UNIT
+        if prior >= FIRST_SHARED:
+            # The overall shares come from these same rows, and a table of many rows leans on them more.
+            mass = counts[first_row + child]
+            reliance = table_rows * (mass + data.rows) / (table_rows * mass + data.rows)
+            sums[prior] -= max(categories.states[child] - 1.5, 0) * math.log(reliance) / 2
         best = max(best, sums[prior])
     total = 0.0
     for prior in range(len(priors.counts)):

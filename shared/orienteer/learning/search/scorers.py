@@ -1,0 +1,64 @@
+"""The scores of a study's families, for code outside the kernels."""
+
+import numpy as np
+
+from orienteer.graphs.marks import Mask
+from orienteer.learning.search.families import Scorer, fill_gains, gains_by_family
+from orienteer.learning.search.memo import new_memo
+from orienteer.learning.study import Study, once_per_study
+from orienteer.progress import Progress, unwatched
+from orienteer.scores.bench import new_bench
+from orienteer.scores.dispatch import FAMILIES, entries_for
+from orienteer.scores.table import Priors, priors_for
+from orienteer.statistics.bitsets import Words
+from orienteer.statistics.features import Floats
+from orienteer.threads import Signal, run_watched, thread_count
+
+
+@once_per_study
+def _shared(study: Study) -> tuple[Priors, Words, dict[int, Scorer]]:
+    size = len(study.names)
+    return priors_for(study.data, study.scratch()), new_memo(size * (2000 + 4 * size), 2), {}
+
+
+def scorer_for(study: Study, thread: int = 0) -> Scorer:
+    priors, memo, scorers = _shared(study)
+    if thread not in scorers:
+        bench, size = new_bench(study.data, study.scratch(thread), priors, study.exact), len(study.names) + 1
+        scorers[thread] = Scorer(
+            bench, entries_for(bench), memo, np.empty((2, size), np.int64), np.empty(size)
+        )
+    return scorers[thread]
+
+
+def gains_of(study: Study, dag: Mask, wanted: Mask, in_full: float, progress: Progress = unwatched) -> Floats:
+    """What each wanted arc adds to its child's other parents, and -inf for the rest.
+
+    An arc outside the DAG gets its full score if it seems to add over `in_full` nats.
+    """
+    gains, parts = np.full(dag.shape, -np.inf), min(thread_count(), len(dag))
+    scorers = [scorer_for(study, part) for part in range(parts)]
+    parents, wanted = dag.T.copy(), wanted.T.copy()  # the kernel has a row for each child
+
+    def fill_share(part: int, signal: Signal) -> None:
+        fill_gains(scorers[part], parents, wanted, gains, in_full, part, parts, signal)
+
+    run_watched(fill_share, parts, progress)
+    return gains.T
+
+
+def winning_families(study: Study, dag: Mask) -> tuple[str | None, ...]:
+    """The kind of family that explains each variable best, or None if it has no parents."""
+    gains = gains_by_family(scorer_for(study), dag.T.copy())
+    winners = np.where(np.isfinite(gains).any(1), gains.argmax(1), -1)
+    return tuple(
+        FAMILIES[winner] if caused else None for winner, caused in zip(winners, dag.sum(0), strict=True)
+    )
+
+
+def associations(study: Study, among: Mask, progress: Progress = unwatched) -> Floats:
+    """What each variable alone tells of each other, in nats. A table tells much the same both ways."""
+    pairs, numeric = among | among.T, study.numeric
+    wanted = np.tril(pairs) | (pairs & (numeric[:, None] | numeric))
+    gains = gains_of(study, np.zeros_like(pairs), wanted, np.inf, progress)
+    return np.maximum(gains, gains.T)

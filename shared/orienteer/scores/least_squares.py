@@ -1,0 +1,153 @@
+"""A sum of the parents' effects, by least squares. It needs no pass over the rows, so it proposes parents for
+all.
+
+A number, or the normal score of an ordered category, gets its Gaussian likelihood. A category can also be
+regressed `by_class`: the share of each class's indicator that is explained becomes the information that
+chances with so much spread would give, if they followed a beta distribution. For weak effects that is
+Pearson's test, and unlike a Gaussian's gain it never exceeds the category's entropy.
+"""
+
+import math
+
+import numpy as np
+
+from orienteer.compiled import bare_kernel, borrowing_kernel
+from orienteer.scores.bench import BenchPointer, Nodes
+from orienteer.scores.tuning import GRAIN, LEAST_BEND, MARKED_BEND
+from orienteer.statistics.elementary import log
+from orienteer.statistics.features import Floats
+from orienteer.statistics.regression import DETERMINED, MAX_FEATURES, TINY_VARIANCE, unexplained
+
+PATIENCE = 4
+"""An ordered parent's further features are tried until this many in a row have not paid."""
+
+
+@borrowing_kernel
+def slopes_per_feature(bench: BenchPointer, child: int, by_class: bool) -> int:
+    first_class = bench[0].data.features.first_class
+    return max(first_class[child + 1] - first_class[child] - 1, 1) if by_class else 1
+
+
+@bare_kernel
+def regress(bench: BenchPointer, child: int, by_class: bool, parents: Nodes) -> tuple[int, float, float]:
+    """The number of features kept, which stand in `scratch.fit`; their gain; and their price.
+
+    A category takes its categorical parents first. `Bench.partial` gets the gain and price of those alone.
+    """
+    states, size, gain, price = bench[0].data.categories.states, 0, 0.0, 0.0
+    for stage in range(4):
+        further, numbers = (stage & 1, stage >> 1) if states[child] else (stage >> 1, stage & 1)
+        for parent in parents:
+            if numbers == (not states[parent]):
+                size, gain, paid = extend(
+                    bench, child, by_class, size, gain, parent, not further, further > 0
+                )
+                price += paid
+        if stage == 1:
+            bench[0].partial[0], bench[0].partial[1], bench[0].partial[2] = size, gain, price
+    return size, gain, price
+
+
+@bare_kernel
+def extend(
+    bench: BenchPointer,
+    child: int,
+    by_class: bool,
+    size: int,
+    gain: float,
+    parent: int,
+    first: bool,
+    further: bool,
+) -> tuple[int, float, float]:
+    """Add a parent's `first` feature, and as many `further` ones as do best. Gives the size, gain and added
+    price."""
+    data, features = bench[0].data, bench[0].data.features
+    start, end, slopes = (
+        features.first[parent],
+        features.first[parent + 1],
+        slopes_per_feature(bench, child, by_class),
+    )
+    plain = bend = slopes * data.logs[data.rows, 0] / 2
+    smooth = features.graded[parent] or not data.categories.states[parent]
+    if smooth:
+        bend = max(plain, data.rows * (LEAST_BEND if bench[0].exact else MARKED_BEND))
+    best, price = (size, gain, 0.0), 0.0
+    for feature in range(start if first else start + 1, end if further else min(start + 1, end)):
+        if size >= MAX_FEATURES or (smooth and size >= best[0] + PATIENCE):
+            break
+        if _take(bench, features.gram, child, by_class, size, feature):
+            size += 1
+            gain = data.rows * _information(bench, child, by_class, size)
+            # The BIC fails as the features near the rows in number, which the small-sample AIC's term mends.
+            spare = data.rows - 3 * size - slopes - 2
+            price += plain if feature == start else bend
+            price += slopes * 2 * (size + slopes + 1) / spare if spare > 0 else 30.0 * data.rows
+        if feature == start or gain - price > best[1] - best[2]:
+            best = (size, gain, price)
+    return best
+
+
+@borrowing_kernel
+def _take(bench: BenchPointer, gram: Floats, child: int, by_class: bool, size: int, feature: int) -> bool:
+    """Add a feature to the fit unless the others determine it, and note how much of each target is
+    explained."""
+    fit, features = bench[0].scratch.fit, bench[0].data.features
+    if unexplained(gram, fit, size, feature) <= DETERMINED:
+        return False
+    first = features.first_class[child] if by_class else features.first[child]
+    row, before, after = fit.factor[size], bench[0].explained[size], bench[0].explained[size + 1]
+    for target in range(features.first_class[child + 1] - first if by_class else 1):
+        value, shadows = gram[np.uint64(first + target), np.uint64(feature)], bench[0].shadows[target]
+        for earlier in range(size):
+            value -= row[earlier] * shadows[earlier]
+        shadows[size] = value * row[size]
+        after[target] = before[target] + shadows[size] ** 2
+    return True
+
+
+@borrowing_kernel
+def _information(bench: BenchPointer, child: int, by_class: bool, size: int) -> float:
+    """In nats a row."""
+    features, explained, total = bench[0].data.features, bench[0].explained[size], 0.0
+    if by_class:
+        shares = features.class_shares[features.first_class[child] : features.first_class[child + 1]]
+        for at in range(len(shares)):
+            mass = max(1 / (explained[at] + 1e-12) - 1, 0.0)
+            total += shares[at] * log(_exp_digamma(shares[at] * mass) / (shares[at] * _exp_digamma(mass)))
+        return total
+    left = max(1 - explained[0], TINY_VARIANCE)
+    if not features.graded[child]:
+        return -log(left) / 2
+    grain = (GRAIN * features.rounding[child]) ** 2  # noise finer than the cuts cannot be seen
+    total = log((1 + grain) / (left * left + grain)) / 4
+    return total / math.sqrt(math.sqrt(1 + (total / features.entropy[child]) ** 4))
+
+
+@borrowing_kernel
+def _exp_digamma(x: float) -> float:
+    """Of x + 1, to a part in a thousand."""
+    return x + 0.5 + 1 / (24 * x + 16.27)
+
+
+@bare_kernel
+def gain_in_sample(bench: BenchPointer, child: int, by_class: bool, size: int) -> float:
+    """What the first `size` features of the last regression gain on the sampled rows alone. It spoils the
+    factor."""
+    features, chosen, kept = bench[0].data.features, bench[0].scratch.fit.chosen, 0
+    features_in_order = bench[0].lists[1, :size]
+    for at in range(size):
+        features_in_order[at] = chosen[at]
+    for feature in features_in_order:
+        kept += _take(bench, features.sample_gram, child, by_class, kept, feature)
+    for at in range(size):
+        chosen[at] = features_in_order[at]
+    return features.sample.shape[1] * _information(bench, child, by_class, kept)
+
+
+@borrowing_kernel
+def over_all_rows(fitted: float, in_sample: float, overall: float) -> float:
+    """A fit's gain on the sample, carried to all rows by how least squares did on both.
+
+    Multiplying by the ratio of the rows would multiply the sample's luck too.
+    """
+    return overall * (fitted + 10) / (max(in_sample, 0.0) + 10)
