@@ -14,7 +14,7 @@ from orienteer.jobs.experts.questioning import MOST_ANSWERS
 from orienteer.jobs.kinds import structure
 from orienteer.json_types import Json
 from orienteer.learning import read_answers
-from orienteer.learning.knowledge import CertainCycle
+from orienteer.learning.certainty import CertainCycle
 from orienteer.runtime.errors import Conflict, NotFound
 from orienteer.store.database import writing
 from orienteer.store.lookup import find, find_by_token
