@@ -11,6 +11,8 @@ SOUND_BODIES = {
     "webhook": {"url": "http://127.0.0.1/", "secret": "whsec_" + "c2VjcmV0" * 4},
     "questions": {"variables": ["a1", "a2"]},
     "assign": {"rows": [{"a1": "yes"}]},
+    "effect": {"cause": "a1", "outcome": "a2"},
+    "drivers": {"outcome": "a2"},
     "query": {"target": "a1"},
     "compare": {"reference": {"edges": []}},
 }

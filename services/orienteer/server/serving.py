@@ -28,7 +28,14 @@ THREADS = 1000  # more than all the limits on slow requests together
 SILENCE_SECONDS = 30
 LINGER_SECONDS = 5  # for a refused client to finish sending, and so get to read the refusal
 SKIPPED_BYTES = 32 * 1024  # gunicorn skips an unread body of this size, and keeps the connection
-OFFLOADED = ["orienteer.server.app", "orienteer.networks.queries", "orienteer.networks.formats.drawing"]
+# One that cannot be imported, for want of a system library, is passed over.
+OFFLOADED = [
+    "orienteer.server.app",
+    "orienteer.networks.queries",
+    "orienteer.networks.formats.drawing",
+    "pyagrum",
+    "pygraphviz",
+]
 
 
 def bind(host: str, port: int) -> socket.socket:
