@@ -6,7 +6,6 @@ from functools import cache
 from pathlib import Path
 
 from orienteer.errors import InputError
-from orienteer.release import VERSION as VERSION
 
 MEGABYTE = 2**20
 
