@@ -73,6 +73,13 @@ def test_a_curve_follows_a_dose_that_helps_and_then_harms():
     )
 
 
+def test_a_rule_that_starts_at_a_threshold_leaves_no_confounding():
+    age, luck, noise = normal(3, 20_000)
+    x = 1 * (1.5 * (age > 0.7) + luck > 0.5)
+    found = effect(TRIANGLE, pd.DataFrame({"c": age, "x": x, "y": 20 * (age > 0.7) + x + noise}), "x", "y")
+    assert found["estimate"] == pytest.approx(1, abs=0.05)
+
+
 def test_a_large_table_taken_in_parts_gives_what_it_gives_whole(monkeypatch):
     table, _ = ward(6000)
     result = parse("age -> drug, age -> died, drug -> died")

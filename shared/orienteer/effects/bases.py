@@ -30,6 +30,18 @@ def basis_of(column: Column) -> Basis:
     return _Spline(column.values) if column.kind == "numeric" else _Indicators(column.values)
 
 
+class Step:
+    """Whether a number has reached a threshold, as in a rule of age. No spline can follow that."""
+
+    lines, bends, width = 1, 0, 1
+
+    def __init__(self, threshold: float) -> None:
+        self._threshold = threshold
+
+    def __call__(self, values: Floats) -> Floats:
+        return np.where(values >= self._threshold, 2.0, 0.0)[None]
+
+
 class _Indicators:
     """One for each state but the commonest. A missing cell counts as a state."""
 

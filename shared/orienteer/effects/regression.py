@@ -6,12 +6,11 @@ rows call for them, as MARS does (Friedman 1991). All of it is linear algebra on
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from orienteer.effects.bases import Basis, Floats, basis_of
+from orienteer.effects.bases import Basis, Floats, Step, basis_of
 from orienteer.tables.table import Column
 
 Term = tuple[int, int, int]
@@ -21,8 +20,10 @@ SEARCH_ROWS = 30_000
 """Terms are chosen on at most this many rows. Their coefficients come from all."""
 CHUNK_ROWS = 30_000
 _ROUNDS = 4
-_MOST_TRIED = 60
+_MOST_TRIED = 45
 _MOST_FACTORS = 80
+_MOST_STEPS = 5
+_STEP_BAR = 14.0
 _PRIOR_SPREAD = 2.5
 """Of a coefficient, in the outcome's standard deviations or in logits. It only keeps a fit finite."""
 
@@ -74,24 +75,24 @@ class Design:
         self.spans: list[range] = []
         self.owner = np.array([-1])
         """For each function, its column."""
-        self._values: list[NDArray[Any]] = []
+        self.columns: list[Column] = []
+        self._orders: dict[int, tuple[NDArray[np.intp], Floats]] = {}
         self.searched: slice | NDArray[np.intp] = slice(None)
         if rows > SEARCH_ROWS:
             self.searched = np.sort(np.random.default_rng(0).choice(rows, SEARCH_ROWS, replace=False))
         self.sample = np.ones((1, min(rows, SEARCH_ROWS)))
         """The functions on the rows that are searched."""
 
-    def add(self, columns: Sequence[Column]) -> range:
-        """The positions that the columns get."""
+    def add(self, columns: Sequence[Column], bases: Sequence[Basis] = ()) -> range:
+        """The positions that the columns get. By default, each has the usual basis of its kind."""
         first, parts = len(self.bases), [self.sample]
-        for column in columns:
-            basis = basis_of(column)
+        for column, basis in zip(columns, bases or map(basis_of, columns), strict=True):
             self.spans.append(range(len(self.owner), len(self.owner) + basis.width))
             self.owner = np.append(self.owner, np.full(basis.width, len(self.bases)))
             self.bases.append(basis)
-            self._values.append(column.values)
+            self.columns.append(column)
             parts.append(basis(column.values[self.searched]))
-        self.sample = np.vstack(parts)
+        self.sample = np.concatenate(parts)
         return range(first, len(self.bases))
 
     def chunks(self) -> Iterator[tuple[slice, Floats]]:
@@ -101,8 +102,15 @@ class Design:
             return
         for start in range(0, self.rows, CHUNK_ROWS):
             rows = slice(start, min(start + CHUNK_ROWS, self.rows))
-            parts = [basis(values[rows]) for basis, values in zip(self.bases, self._values, strict=True)]
+            parts = [basis(one.values[rows]) for basis, one in zip(self.bases, self.columns, strict=True)]
             yield rows, np.vstack([np.ones(rows.stop - start), *parts])
+
+    def ordered(self, column: int) -> tuple[NDArray[np.intp], Floats]:
+        """The searched rows in the order of a numeric column, and its values in that order."""
+        if column not in self._orders:
+            values = self.columns[column].values[self.searched]
+            self._orders[column] = (order := np.argsort(values)), values[order]
+        return self._orders[column]
 
     def lines(self, column: int) -> range:
         return self.spans[column][: self.bases[column].lines]
@@ -138,41 +146,59 @@ def search(
     sampling: Sampling,
     binary: bool,
     start: Sequence[Term],
+    columns: Sequence[int],
+    smooth: Sequence[int] = (),
     favoured: Mapping[Term, float] | None = None,
-    columns: Sequence[int] | None = None,
 ) -> Fit:
-    """The fit with the terms in `start` and those, made of `columns`, that earn a place beside them.
+    """The fit with the terms in `start` and those, made of `columns` and `smooth`, that earn a place too.
 
-    A numeric outcome must be standardised. `favoured` terms are always tried, each against its own bar.
+    A numeric outcome must be standardised. Any of `columns` may get a step, which is added to the design.
+    `favoured` terms are always tried, each against its own bar.
     """
-    columns = range(len(design.bases)) if columns is None else columns
-    functions, outcome, sampling = design.sample, outcome[design.searched], sampling.of(design.searched)
-    weights = sampling.weights
-    terms = list(dict.fromkeys(start))
-    rows = products(functions, terms)
+    outcome, sampling = outcome[design.searched], sampling.of(design.searched)
+    terms, weights = list(dict.fromkeys(start)), sampling.weights
+    rows = products(design.sample, terms)
     fit = _fitted(terms, rows, outcome, weights, binary, np.zeros(len(terms)))
     # The chi-square that a term needs: a smooth bend is likelier than a fine one, and either than a product.
     bars = {
         term(function): 3.5 + min(at, 4) / 2
-        for column in columns
+        for column in (*columns, *smooth)
         for at, function in enumerate(design.spans[column][design.bases[column].lines :])
     } | dict(favoured or {})
-    partners = [one for column in columns for one in (*design.lines(column)[:12], *design.bends(column)[:1])]
-    for _ in range(_ROUNDS if bars or len(partners) > 1 else 0):
+    partners = [one for at in (*columns, *smooth) for one in (*design.lines(at)[:12], *design.bends(at)[:1])]
+    for _ in range(_ROUNDS):
         mean = fit.mean_of(fit.coefficients @ rows)
         residuals = weights * (outcome - mean)
         curvature = weights * fit.slope_at(mean)
         candidates = _promising(design, terms, rows, bars, partners, residuals, curvature * fit.noise)
-        if not candidates:
+        steps = _likeliest_steps(design, columns, residuals)
+        if not candidates and not steps:
             break
-        extra = products(functions, list(candidates))
-        chosen = _forward(rows, extra, residuals, curvature, np.array([*candidates.values()]), fit, sampling)
-        if not chosen:
+        jumps = [step(column.values[design.searched]) for column, step in steps]
+        extra = np.concatenate([products(design.sample, tried := list(candidates)), *jumps])
+        needed = np.array([*candidates.values(), *[_STEP_BAR] * len(steps)])
+        if not (chosen := _forward(rows, extra, residuals, curvature, needed, fit, sampling)):
             break
-        terms = terms + [list(candidates)[at] for at in chosen]
-        rows = np.vstack([rows, extra[chosen]])
+        for at in chosen:
+            if at < len(tried):
+                terms = [*terms, tried[at]]
+            else:
+                column, step = steps[at - len(tried)]
+                terms = [*terms, term(*design.lines(*design.add([column], [step])))]
+        rows = np.concatenate([rows, extra[chosen]])
         fit = _fitted(terms, rows, outcome, weights, binary, np.pad(fit.coefficients, (0, len(chosen))))
     return fit
+
+
+def _likeliest_steps(design: Design, columns: Sequence[int], residuals: Floats) -> list[tuple[Column, Step]]:
+    """A jump that the fit has missed is where the residuals, summed along a column, turn round."""
+    found = []
+    for at in columns:
+        if design.bends(at):
+            order, values = design.ordered(at)
+            sums = np.abs(residuals[order].cumsum()[:-1]) * (values[:-1] < values[1:])
+            found.append((sums.max(), at, float(values[sums.argmax() + 1])))
+    return [(design.columns[at], Step(threshold)) for _, at, threshold in sorted(found)[-_MOST_STEPS:]]
 
 
 def _fitted(

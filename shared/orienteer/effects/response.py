@@ -68,7 +68,7 @@ class Adjustment:
             for target in _targets(cause, [setting[at] for setting in asked]):
                 binary = cause.kind != "numeric"
                 middle, spread = (0, 1) if binary else (target.mean(), target.std() or 1)
-                fit = search(design, (target - middle) / spread, sampling, binary, lines)
+                fit = search(design, (target - middle) / spread, sampling, binary, lines, self._others)
                 self._kept += fit.terms
                 self.expected.append(middle + spread * fit.predict(design))
         self._scores = design.add([Column("", "numeric", score) for score in self.expected])
@@ -92,8 +92,7 @@ class Adjustment:
         likely |= {
             term(bend): _BAR + 1 + rank for at in self._set for rank, bend in enumerate(design.bends(at))
         }
-        searched = [*self._others, *self._set]
-        fit = search(design, outcome, self.sampling, binary, start, likely, searched)
+        fit = search(design, outcome, self.sampling, binary, start, self._others, self._set, likely)
         for _ in range((3 if binary else 1) if design.rows > SEARCH_ROWS else 0):
             fit = _refitted(fit, design, outcome, weights)
         left_out = {one: doubt for one, doubt in doubted.items() if one not in fit.terms}
@@ -148,10 +147,12 @@ class Adjustment:
         design, sampling, weights = self.design, self.sampling, self.sampling.weights
         terms, size = [*fit.terms, *left_out], len(fit.terms)
         # Each term is a factor from the causes, which a setting fixes, times a factor from the other columns.
-        first = design.spans[self._set[0]].start
+        causal = range(design.spans[self._set[0]].start, design.spans[self._set[-1]].stop)
+        functions = np.ones((len(design.owner), len(settings)))
         parts = [design.bases[at](self._values(index, settings)) for index, at in enumerate(self._set)]
-        fixed = products(np.vstack([np.ones((first, len(settings))), *parts]), terms).T
-        rest = [term(*(function for function in one if function < first)) for one in terms]
+        functions[causal] = np.concatenate(parts)
+        fixed = products(functions, terms).T
+        rest = [term(*(function for function in one if function not in causal)) for one in terms]
         slopes = fixed[:, :size] * fit.coefficients
 
         gram, pull = np.zeros((len(terms),) * 2), np.zeros(len(terms))

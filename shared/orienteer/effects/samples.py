@@ -147,9 +147,9 @@ def _stand_ins(usable: NDArray[np.bool_], kept: NDArray[np.bool_], columns: list
     design = Design(count)
     whole = design.add([_cut(column, usable) for column in columns if not gaps(column)[usable].any()])
     start = [term(0), *(term(line) for at in whole for line in design.lines(at))]
-    chances = search(design, kept[usable].astype(np.float64), Sampling(np.ones(count)), True, start).predict(
-        design
-    )
+    chances = search(
+        design, kept[usable].astype(np.float64), Sampling(np.ones(count)), True, start, whole
+    ).predict(design)
     weights[usable] = np.minimum(kept.sum() / count / chances, _MOST_WEIGHT)
     return weights / weights[kept].mean()
 

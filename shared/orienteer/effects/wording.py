@@ -39,22 +39,20 @@ def measure(effect: Effect | Drivers) -> str:
 
 
 def sentence(effect: Effect) -> str:
-    doubt = (
-        " That hangs on a doubtful link, between {} and {}.".format(*effect["ask"]) if effect["ask"] else ""
-    )
-    return _finding(effect) + doubt
-
-
-def _finding(effect: Effect) -> str:
     first, second = map(level_text, effect["values"])
     change = f"{effect['cause']} from {first} to {second}"
     steps, estimate, interval = effect["steps"], effect["estimate"], effect["interval"]
     what = measure(effect) + (f", {steps} step{'s' * (steps > 1)} later," if steps else "")
     if estimate is None or interval is None:
         return f"This table cannot tell what changing {change} does to {what.rstrip(',')}."
-    if interval == [0, 0]:
+    if interval == [0, 0] and not effect["ask"]:
         return f"Changing {change} leaves {what} as it is."
     points = "" if effect["state"] is None else " points"
+    if effect["ask"]:
+        return (
+            f"Changing {change} moves {what} by {span(interval, effect)}{points} (95% interval). The answer "
+            f"hangs on a doubtful link, between {' and '.join(effect['ask'])}."
+        )
     size, within = figure(abs(estimate), effect, signed=False), f"(95% interval {span(interval, effect)})"
     if not estimate:
         return f"Changing {change} most likely leaves {what} as it is {within}."
