@@ -1,4 +1,4 @@
-"""How often intervals cover the truth where rows depend on each other. The graph is learned from each table."""
+"""How often intervals cover the truth where rows depend on each other."""
 
 import numpy as np
 import pandas as pd
@@ -21,7 +21,7 @@ FAMILIES = {
 def system(
     seed: int, steps: int, memory: float = 0.5, season: float = 0.0, units: int = 1
 ) -> tuple[pd.DataFrame, float]:
-    """Weather moves adverts and sales, and each keeps `memory` of its last value. Gives the true effect too."""
+    """Weather moves adverts and sales, and each keeps `memory` of its last value."""
     random, length = np.random.default_rng(seed), 1000 // units
     weather, ads, sales = random.normal(size=(3, length + 20, units))
     kept = min(memory, 0.5)
@@ -48,7 +48,7 @@ def run(quick: bool) -> str:
             table, truth = system(seed, **shape)
             result = learn(table, ORDER)
             steps = shape["steps"] if result.recipe.time else None
-            found = effect(result, table, "ads", "sales", (0, 1), steps=steps)
+            found = effect(result, table, "ads", "sales", table.ads.median() + np.array([0, 1]), steps=steps)
             low, high = found["interval"] or (np.nan, np.nan)
             errors.append(np.nan if found["estimate"] is None else found["estimate"] - truth)
             covered.append(low <= truth <= high)

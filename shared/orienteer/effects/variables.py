@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from orienteer.effects.bases import Floats
 from orienteer.effects.identification import Node
 from orienteer.effects.replies import Level
+from orienteer.effects.wording import level_text
 from orienteer.errors import InputError
 from orienteer.graphs.result import Result
 from orienteer.tables import MISSING, Column, Recipe, Tabular, as_table, prepare
@@ -112,7 +113,7 @@ def number_in(column: Column, value: Value, field: str) -> float:
     low, high = np.nanmin(column.values), np.nanmax(column.values)
     if not low <= number <= high:
         raise InputError(
-            f"{column.name!r} runs from {number_text(float(low))} to {number_text(float(high))} in the "
+            f"{column.name!r} runs from {level_text(float(low))} to {level_text(float(high))} in the "
             f"table, so the data say nothing about {number_text(number)}.",
             field,
         )

@@ -8,7 +8,11 @@ from orienteer.tables.numerals import number_text
 
 
 def level_text(level: Level) -> str:
-    return f"“{level}”" if isinstance(level, str) else number_text(float(f"{level:.6g}"))
+    return (
+        f"“{level}”"
+        if isinstance(level, str)
+        else number_text(float(f"{level:.6g}") if abs(level) < 1e4 else round(level, 2))
+    )
 
 
 def figure(value: float, effect: Effect, signed: bool = True) -> str:
