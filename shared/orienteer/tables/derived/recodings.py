@@ -41,9 +41,10 @@ def _near_copies(numeric: Sequence[Column]) -> Iterator[Recoding]:
     """Numbers that rise or fall together in nearly every row, though one is rounded or has gaps."""
     if len(numeric) < 2:
         return
-    start = np.stack([column.values[:_GLANCE] for column in numeric], axis=1)
+    start = np.stack([column.values[: _GLANCE // 2] for column in numeric], axis=1)
+    orders, seen = np.argsort(start, axis=0), (~np.isnan(start)).sum(0)
     for at, source in enumerate(numeric):
-        others = start[np.argsort(start[:, at])[: np.count_nonzero(~np.isnan(start[:, at]))]]
+        others = start[orders[: seen[at], at]]
         ups, downs = (others[1:] > others[:-1]).sum(0), (others[1:] < others[:-1]).sum(0)
         for other in np.flatnonzero(np.minimum(ups, downs) <= 0.15 * np.maximum(ups, downs)).tolist():
             if other != at and _follows(source.values, numeric[other].values):
@@ -136,6 +137,8 @@ def _information(rows: NDArray[np.intp], counts: NDArray[np.intp]) -> float:
 
 def _groups(columns: Sequence[Column], wild_share: float, fewest_states: int) -> Iterator[Recoding]:
     """Each value of the source goes with one value of the result."""
+    if not any(column.states for column in columns):
+        return  # one number that settles another is a near copy, or both are facts about something else
     coded = [(column, *found) for column in columns if (found := _codes(column))]
     if len(coded) < 2 or all(size < fewest_states for *_, size in coded):
         return
@@ -164,7 +167,7 @@ def _groups(columns: Sequence[Column], wild_share: float, fewest_states: int) ->
 def _codes(column: Column) -> tuple[Codes, int] | None:
     if column.kind != "numeric":
         return column.values, len(column.states)
-    if len(np.unique(column.values[:_GLANCE])) > 0.8 * min(_GLANCE, len(column.values)):
+    if len(set(column.values[:_GLANCE].tolist())) > 0.8 * min(_GLANCE, len(column.values)):
         return None
     distinct, codes = np.unique(column.values, return_inverse=True)
     if len(distinct) > MAX_STATES:

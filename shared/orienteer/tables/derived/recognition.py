@@ -13,7 +13,7 @@ from orienteer.tables.names import listed
 from orienteer.tables.recipe import Derivation
 from orienteer.tables.table import MISSING, Column, Table, gaps
 
-_CHECKED_ROWS = 10_000
+_CHECKED_ROWS = 5_000
 _FEWEST_ROWS = 20
 
 

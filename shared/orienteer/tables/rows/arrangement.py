@@ -7,16 +7,16 @@ import numpy as np
 
 from orienteer.errors import InputError
 from orienteer.tables.derived.samples import as_numbers
-from orienteer.tables.limits import MAX_COLUMNS, check_shape
+from orienteer.tables.limits import MAX_CELLS, MAX_COLUMNS
 from orienteer.tables.names import listed
 from orienteer.tables.recipe import Derivation, Recipe
 from orienteer.tables.rows.dependence import PERIOD_EFFECTS
 from orienteer.tables.rows.signals import Whole
 from orienteer.tables.rows.structure import Structure, are_years
-from orienteer.tables.rows.timeline import Rows, past_name
+from orienteer.tables.rows.timeline import Rows
 from orienteer.tables.rows.units import is_trait
 from orienteer.tables.rows.within import MANY_UNITS, inert, one_row_each, without_levels, without_patterns
-from orienteer.tables.table import Column, Table
+from orienteer.tables.table import Column, Table, gaps
 
 _BLOCKS = 25
 
@@ -30,6 +30,8 @@ class Plan:
     """Those of the recipe that hold among this table's columns."""
     past: Mapping[str, tuple[str, int]] = field(default_factory=dict)
     """The variable and the lag of each column that holds earlier values."""
+    aloof: frozenset[str] = frozenset()
+    """Those of `past` that are linked to their own variable alone, unless somebody says otherwise."""
     calendar: frozenset[str] = frozenset()
     """Columns that stand for the seasons of a category. Nothing causes them, and they are not reported."""
     earliest: frozenset[str] = frozenset()
@@ -59,13 +61,15 @@ def arranged(recipe: Recipe, table: Table, structure: Structure, lags: Collectio
     rows = structure.rows
     if rows.units is None and rows.steps is None:
         return Plan(recipe, table, recipe.derived)
-    roles = [c for c in table.columns if c.name in (structure.unit, structure.time) and len(c.states) > 1]
-    role_names = {column.name for column in roles}
-    given = role_names | {c.name for c in table.columns if c.copy_of in role_names}
-    columns = [c for c in table.columns if c.name not in given and len(c.states) != 1]
-    units = None if structure.unit in role_names else rows.units
+    roles = {
+        c.name for c in table.columns if c.name in (structure.unit, structure.time) and len(c.states) > 1
+    }
+    columns = [c for c in table.columns if (c.copy_of or c.name) not in roles and len(c.states) != 1]
+    units = None if structure.unit in roles else rows.units
     traits = [c.name for c in columns if rows.units is not None and is_trait(c, rows.units)]
-    used_lags = tuple(sorted({*structure.lags, *lags} - {0})) if rows.are_series else ()
+    used_lags = (
+        _lags_that_fit({*structure.lags, *lags} - {0}, len(columns), table.rows) if rows.are_series else ()
+    )
     recipe = replace(
         recipe,
         unit=structure.unit,
@@ -79,59 +83,67 @@ def arranged(recipe: Recipe, table: Table, structure: Structure, lags: Collectio
     between = _between(recipe, table, columns, units) if units is not None and traits else None
     if between and not varying:
         return replace(between, recipe=recipe)
-    timed = {
-        c.name
-        for c in varying
-        if rows.units is not None and rows.steps is not None and is_trait(c, np.maximum(rows.steps, 0))
-    }
-    varying = [column for column in varying if column.name not in timed]
-    if units is not None:
-        varying = without_levels(varying, rows)
-    seasons: list[Column] = []
-    if rows.steps is not None and structure.time not in role_names:
-        varying, seasons = without_patterns(varying, rows, PERIOD_EFFECTS in rows.patterns)
-    timed |= {column.name for column in varying if len(column.states) == 1}
-    if timed:
-        note = f"Nothing is learned from {listed(sorted(timed), 5)}, which time alone changes."
+
+    varying, seasons = _own_changes(varying, rows, units is not None, structure.time not in roles)
+    silent = {column.name for column in columns} - {column.name for column in varying}
+    if timed := sorted(silent - set(traits)):
+        note = f"Nothing is learned from {listed(timed, 5)}, which time alone changes."
         table = replace(table, warnings=(*table.warnings, note))
-    varying = [column for column in varying if column.name not in timed]
-    remembered = [column for column in varying if not column.copy_of and column.name not in traits]
-    if len(remembered) * len(used_lags) > MAX_COLUMNS:
-        message = f"With these lags there would be over {MAX_COLUMNS:,} columns. Lower `max_lag`."
-        raise InputError(message, "max_lag")
-    check_shape(table.rows, len(remembered) * len(used_lags))
-    earlier = [rows.earlier(column, lag) for column in remembered for lag in used_lags]
-    past = {past_name(column.name, lag): (column.name, lag) for column in remembered for lag in used_lags}
-    by_name = {
-        c.name: inert(c, table.rows) if c.name in {*recipe.traits, *timed} else c for c in table.columns
+    by_name = {c.name: inert(c, table.rows) if c.name in silent else c for c in table.columns}
+    by_name |= {column.name: column for column in varying}
+    calendar = frozenset(_add(by_name, season) for season in seasons)
+    past = {
+        _add(by_name, rows.earlier(column, lag)): (column.name, lag)
+        for column in varying
+        if not column.copy_of and column.name not in traits
+        for lag in used_lags
     }
-    if taken := [column.name for column in (*earlier, *seasons) if column.name in by_name]:
-        raise InputError(
-            f"The name {taken[0]!r} is needed for learning over time. Rename that column.", "time"
-        )
-    by_name |= {column.name: column for column in (*varying, *earlier, *seasons)}
     kept = _usable_rows(rows, units, used_lags)
-    arrangement = tuple(_with_rows(by_name[name], kept) for name in sorted(by_name))
-    derived = [
+    derived = tuple(
         replace(each, inputs=inputs)
         for each in recipe.derived
-        if each.name not in {*recipe.traits, *given, *timed}
-        and (inputs := tuple(name for name in each.inputs if name not in {*recipe.traits, *timed}))
-    ]
-    return Plan(
-        recipe,
-        replace(table, columns=arrangement, rows=len(kept)),
-        tuple(derived),
-        past,
-        frozenset(column.name for column in seasons),
-        frozenset(role_names),
-        _blocks(rows, units, kept),
-        between,
+        if each.name not in silent | roles and (inputs := tuple(n for n in each.inputs if n not in silent))
     )
+    table = replace(
+        table, columns=tuple(_with_rows(by_name[name], kept) for name in sorted(by_name)), rows=len(kept)
+    )
+    aloof = frozenset(name for name, (source, _) in past.items() if source in structure.aloof)
+    blocks = _blocks(rows, units, kept)
+    return Plan(recipe, table, derived, past, aloof, calendar, frozenset(roles), blocks, between)
+
+
+def _lags_that_fit(lags: Collection[int], columns: int, rows: int) -> tuple[int, ...]:
+    """The shortest, as far as the limits on a table allow. The warnings say up to which."""
+    most = min(MAX_COLUMNS, MAX_CELLS // rows) // max(1, columns)
+    return tuple(sorted(lags)[: max(1, most - 1)])
+
+
+def _own_changes(
+    columns: list[Column], rows: Rows, less_levels: bool, less_patterns: bool
+) -> tuple[list[Column], list[Column]]:
+    """The columns that change other than with time itself, and those that stand for their seasons."""
+    if rows.units is not None and rows.steps is not None and rows.are_series:
+        columns = [column for column in columns if not is_trait(column, np.maximum(rows.steps, 0))]
+    if less_levels:
+        columns = without_levels(columns, rows)
+    if rows.steps is None or not less_patterns:
+        return columns, []
+    columns, seasons = without_patterns(columns, rows, PERIOD_EFFECTS in rows.patterns)
+    return [column for column in columns if len(column.states) != 1], seasons
+
+
+def _add(by_name: dict[str, Column], column: Column) -> str:
+    """The table may have a column of that name already."""
+    name = column.name
+    while name in by_name:
+        name += "'"
+    by_name[name] = replace(column, name=name)
+    return name
 
 
 def _with_rows(column: Column, rows: Whole) -> Column:
-    return replace(column, values=column.values[rows])
+    column = replace(column, values=column.values[rows])
+    return inert(column, len(rows)) if gaps(column).all() else column
 
 
 def _between(recipe: Recipe, table: Table, columns: Sequence[Column], units: Whole) -> Plan:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from orienteer.tables.derived.samples import Floats
 from orienteer.tables.rows.signals import Whole, group_means, signals
@@ -26,6 +27,9 @@ class Dependence:
     patterns: tuple[str, ...]
     strength: tuple[float, float]
     """What the lags and what the patterns explain, in nats."""
+    aloof: frozenset[str] = frozenset()
+    """Series that wander freely, and whose past does not clearly predict another. Ordinary tests would too
+    often find that it does."""
 
 
 def measure(columns: Sequence[Column], rows: Rows) -> Dependence:
@@ -52,9 +56,19 @@ def measure(columns: Sequence[Column], rows: Rows) -> Dependence:
         return Dependence((), patterns, (0.0, strength))
     if part.units is not None:
         cells = cells + borrowed_means(cells, part)
-    curved = [each**2 for each, owner in zip(cells, owners, strict=True) if not columns[owner].states]
-    lags, gain = _telling_lags(cells, np.array([*cells, *curved]), part)
-    return Dependence(lags, patterns, (gain, strength))
+    numbers = np.array([not columns[owner].states for owner in owners])
+    picks, gain = _telling_past(cells, np.concatenate([cells, cells[numbers] ** 2]), part)
+    sources = np.concatenate([owners, owners[numbers]])
+    heard = {sources[source] for source, _, target in picks if sources[source] != owners[target]}
+    previous = part.before(1)
+    wandering = owners[_wander(cells[:, previous >= 0], cells[:, previous[previous >= 0]])]
+    aloof = frozenset(columns[owner].name for owner in wandering.tolist() if owner not in heard)
+    return Dependence(tuple(sorted({lag for _, lag, _ in picks})), patterns, (gain, strength), aloof)
+
+
+def _wander(now: Floats, before: Floats) -> NDArray[np.bool_]:
+    """Which signals are hardly drawn back to their mean."""
+    return np.asarray((now * before).sum(1) > 0.9 * (before * before).sum(1) + 1e-9)
 
 
 def _beyond_chance(tests: int, terms: int = 1) -> float:
@@ -104,13 +118,17 @@ def _without_patterns(
         )
         return np.asarray(np.maximum(yy - xy**2 / (xx + 1e-6), 1e-4 * len(now.T)))
 
+    # A series that wanders freely seems to have trends and seasons about twice as strong as chance allows.
+    wanders = _wander(now, own_past)
     taken: list[int] = []
     strength = 0.0
     while rest := [group for group in range(len(possible)) if group not in taken]:
         before, excess = left(taken), []
         for group in rest:
             size = int(ends[group + 1] - ends[group])
-            gain = (usable.sum() - len(design)) * np.log(before / left([*taken, group])).max()
+            gain = (usable.sum() - len(design)) * (
+                np.log(before / left([*taken, group])) / (1 + wanders)
+            ).max()
             excess.append(gain - _beyond_chance(len(cells) * len(possible), size))
         if max(excess) <= 0:
             break
@@ -122,8 +140,8 @@ def _without_patterns(
     return tuple(name for group, name in enumerate(possible) if group in taken), cells, strength
 
 
-def _telling_lags(targets: Floats, sources: Floats, rows: Rows) -> tuple[tuple[int, ...], float]:
-    """The lags that forward selection picks for any signal, from the past of all."""
+def _telling_past(targets: Floats, sources: Floats, rows: Rows) -> tuple[list[tuple[int, int, int]], float]:
+    """Each source, lag and target that forward selection picks from the past of all, and their gain."""
     before: list[Whole] = []
     length = targets.shape[1] / (1 if rows.units is None else rows.units.max() + 1)
     longest = LONGEST_LAG if length > 100 else 3
@@ -133,7 +151,7 @@ def _telling_lags(targets: Floats, sources: Floats, rows: Rows) -> tuple[tuple[i
             break
         before.append(earlier)
     if not before:
-        return (), 0.0
+        return [], 0.0
     whole = before[0] >= 0
     sources = sources - sources.mean(1, keepdims=True)
     past = np.concatenate([np.where(earlier >= 0, sources[:, earlier], 0)[:, whole] for earlier in before])
@@ -141,8 +159,8 @@ def _telling_lags(targets: Floats, sources: Floats, rows: Rows) -> tuple[tuple[i
     past -= past.mean(1, keepdims=True)
     norms, crossed = (past**2).sum(1), now @ past.T
     count, enough = int(whole.sum()), _beyond_chance(len(past) * len(now))
-    lags, total = set(), 0.0
-    for target, covariances in zip(now, crossed, strict=True):
+    picks, total = [], 0.0
+    for at, (target, covariances) in enumerate(zip(now, crossed, strict=True)):
         residual, spreads, basis = target, norms, np.empty((0, count))
         for _ in range(8):
             gains = covariances**2 / np.maximum(spreads, 1e-6 * norms + 1e-9)
@@ -161,6 +179,6 @@ def _telling_lags(targets: Floats, sources: Floats, rows: Rows) -> tuple[tuple[i
             shared = past @ direction
             residual, basis = after, np.vstack([basis, direction])
             covariances, spreads = covariances - slope * shared, spreads - shared**2
-            lags.add(best // len(sources) + 1)
+            picks.append((best % len(sources), best // len(sources) + 1, at))
             total += count / 2 * np.log(left / max(float(after @ after), 1e-4 * count))
-    return tuple(sorted(lags)), total
+    return picks, total

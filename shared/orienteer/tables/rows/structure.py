@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -29,6 +30,8 @@ class Structure:
     """A column, or True for the order of the rows."""
     rows: Rows = field(default_factory=Rows)
     lags: tuple[int, ...] = ()
+    aloof: frozenset[str] = frozenset()
+    """As in Dependence."""
     warnings: tuple[str, ...] = ()
 
 
@@ -45,7 +48,7 @@ def find_structure(table: Table, choices: Choices) -> Structure:
             dependence = measure(_varying(columns, rows, its_unit, time), rows)
             if choices.time or _matters(table, time, rows, dependence, bool(unit)):
                 rows = replace(rows, patterns=dependence.patterns)
-                found.append((Structure(its_unit, time, rows, dependence.lags), dependence))
+                found.append((Structure(its_unit, time, rows, dependence.lags, dependence.aloof), dependence))
     if len(found) == 1:
         return found[0][0]
     best, *others = [each for each, _ in sorted(found[1:], key=lambda each: each[1].strength, reverse=True)]
@@ -129,12 +132,13 @@ def _periods(column: Column, units: Whole | None) -> Floats | None:
     cells = as_numbers(column) if column.states else column.values
     if cells is None:
         return None
-    start = np.diff(cells[:10])
-    if not column.states and not ((cells[:50] % 1 == 0).all() or np.allclose(start, start[0], 0.1, 0)):
-        return None
-    if units is None and len(cells) > 2000 and not column.states:  # a glance spares sorting it all
+    if not column.states and not is_label(column):  # such as months as twelfths of a year, in their order
+        start = cells[:6].tolist()
+        if any(not abs(b - a - start[1] + start[0]) <= 0.1 * abs(b - a) for a, b in pairwise(start)):
+            return None
+    if units is None and not column.states:  # a glance spares sorting it all
         counts = np.unique(cells[:2000], return_counts=True)[1]
-        if counts.max() > 4 * counts.mean() + 4:
+        if counts.max() > counts.mean() + 5 * counts.mean() ** 0.5 + 1:
             return None
     distinct, counts = np.unique(cells, return_counts=True)
     spans = np.diff(distinct)

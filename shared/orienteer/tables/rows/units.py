@@ -11,7 +11,7 @@ from orienteer.tables.table import Column, gaps
 
 FEWEST_UNITS = 30
 _GLANCE = 12_000
-_PAIRS = 1200
+_PAIRS = 800
 _MOST_WITNESSES = 40
 
 
@@ -52,20 +52,27 @@ def is_label(column: Column) -> bool:
     """Whether its values are words, keys or whole numbers."""
     if column.kind in ("date", "empty", "constant") or not len(column.values):
         return False
-    return column.values.dtype != np.float64 or not (column.values[:200] % 1 > 0).any()
+    if column.values.dtype != np.float64:
+        return True
+    return not (float(column.values[0]) % 1 > 0 or (column.values[:200] % 1 > 0).any())
 
 
 def _could_label(column: Column) -> bool:
     if column.fixed_kind or column.cuts or 0 < len(column.states) < FEWEST_UNITS:
         return False
-    return is_label(column)
+    if column.kind != "numeric" or not is_label(column):
+        return is_label(column)
+    # Of a measurement, neighbouring values are about equally common. A unit's size says nothing of the next.
+    sizes = np.unique(column.values[:_GLANCE], return_counts=True)[1]
+    smooth = sizes.std() > 0.4 * sizes.mean() and np.mean(np.diff(sizes) ** 2) < 0.6 * sizes.var()
+    return len(sizes) >= FEWEST_UNITS and sizes.mean() > 1.002 and not smooth
 
 
 def _places(column: Column) -> Floats:
     """Ranks from 0 to 1 for numbers, and codes for states."""
     if column.states:
         return np.where(gaps(column), np.nan, column.values)
-    ordered = np.sort(column.values[:: len(column.values) // 1000 + 1])
+    ordered = np.sort(column.values[:: len(column.values) // 300 + 1])
     ordered = ordered[~np.isnan(ordered)]
     places = np.interp(column.values, ordered, np.linspace(0, 1, len(ordered))) if len(ordered) else 0
     return np.where(np.isnan(column.values), np.nan, places)
