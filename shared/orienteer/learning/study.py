@@ -89,6 +89,9 @@ class Study:
         prepared, recipe, naming = planned.table, planned.recipe, Naming.of(planned, self._table_names)
         self.rows, self.names, self.warnings = prepared.rows, prepared.names, list(prepared.warnings)
         self.blocks = planned.blocks
+        self._aloof = {
+            self.names.index(name): self.names.index(planned.past[name][0]) for name in planned.aloof
+        }
         if len(self.names) < 2:
             problem = f"Learning needs two usable columns, and the table has {len(self.names)}."
             raise InputError(" ".join([problem, *self.warnings[:5]]), "dataset")
@@ -140,7 +143,10 @@ class Study:
         """The arcs worth considering. A copy that no claim mentions is linked to its original alone."""
         claimed = knowledge.claimed
         ordinary = self.varies & (claimed.any(0) | ~self.copies.any(0))
-        return (np.outer(ordinary, ordinary) | self.copies | self.copies.T | claimed) & knowledge.allowed
+        pairs = np.outer(ordinary, ordinary)
+        for past, present in self._aloof.items():
+            pairs[past] &= np.arange(len(pairs)) == present
+        return (pairs | self.copies | self.copies.T | claimed) & knowledge.allowed
 
     def with_values(self, values: Sequence[NDArray[Any]]) -> "Study":
         """The same study on other cells: the missing ones filled in, or a part of the rows."""
