@@ -48,8 +48,8 @@ class Bench(NamedTuple):
     partial: Floats
     """The size, gain and price of the last regression before its numeric parents came in."""
     cases: Cases
-    singles: NDArray[np.float32]
-    """Room for lines as long as the sample, in its precision."""
+    residuals: NDArray[np.float32]
+    """Room for those of the sampled rows."""
     gains: Floats
     """What each kind of family gained, for the last parents that were scored in full."""
     lists: Nodes
@@ -69,7 +69,7 @@ def new_bench(data: Observations, scratch: Scratch, priors: Priors, exact: bool)
     cases = Cases(
         count, np.empty(MAX_CASES), rows, outcomes, inputs, odds, lines, slopes, variances, products
     )
-    singles = np.empty((2, data.features.sample.shape[1]), np.float32)
+    residuals = np.empty(data.features.sample.shape[1], np.float32)
     return Bench(
         data,
         scratch,
@@ -79,7 +79,7 @@ def new_bench(data: Observations, scratch: Scratch, priors: Priors, exact: bool)
         explained,
         np.empty(16),
         cases,
-        singles,
+        residuals,
         np.empty(16),
         np.empty((2, room), np.int64),
     )

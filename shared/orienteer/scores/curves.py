@@ -10,44 +10,52 @@ import numpy as np
 from numpy.typing import NDArray
 
 from orienteer.compiled import bare_kernel, summing_kernel
-from orienteer.scores.bench import BenchPointer, Nodes
+from orienteer.scores.bench import MAX_INPUTS, BenchPointer, Nodes
+from orienteer.scores.cases import CHANGE, CURVATURE, GRADIENT, fill_change, fill_products
 from orienteer.scores.least_squares import regress
 from orienteer.scores.tuning import SHAPE_NOISE
-from orienteer.statistics.elementary import Floats, log
+from orienteer.statistics.elementary import Floats, exp, log
 from orienteer.statistics.features import Features
-from orienteer.statistics.regression import Fit, solve_back, unexplained
+from orienteer.statistics.regression import Fit, solve, solve_back, unexplained
 
 Singles = NDArray[np.float32]
 
 BINS, BIN_WIDTH = 120, 0.1
-LEAST_SPREAD = 0.2
+BLURRED = 1.15
+"""Makes up for how much the blur flattens the slopes of the log sizes."""
+WIDEST_SPREAD = 2.5
+"""The most by which the log of the noise's size may differ from its middle."""
 
 
 @bare_kernel
 def curves_gain(bench: BenchPointer, child: int, parents: Nodes, to_beat: float) -> float:
-    data, fit, histogram = bench[0].data, bench[0].scratch.fit, bench[0].cases.lines[0, :BINS]
+    data, fit, histogram = bench[0].data, bench[0].scratch.fit, bench[0].cases.odds[0, :BINS]
     if data.categories.states[child] or data.features.graded[child]:
         return -math.inf
     size, gain, price = regress(bench, child, False, parents)
-    residuals, spread = bench[0].singles[0], bench[0].singles[1]
-    fill_residuals(data.features, fit, size, child, residuals)
+    residuals = bench[0].residuals
+    _fill_residuals(data.features, fit, size, child, residuals)
     rows, noise = len(residuals), _negentropy(residuals, histogram)
     spread_price = size * math.log(rows) / (2 * rows)
-    if size and _fit_spread(data.features, fit, size, residuals, spread) > spread_price:
-        evened = _divide_by_spread(residuals, spread)
-        noise = max(noise, evened + _negentropy(residuals, histogram) - spread_price)
+    if size and _spread_information(data.features, fit, size, residuals) > spread_price / 2:
+        inputs, evened = _even_out(bench, fit.chosen[:size], residuals)
+        noise = max(noise, evened + _negentropy(residuals, histogram) - inputs * spread_price / size)
     return gain - price + data.rows * noise
 
 
 @bare_kernel
-def fill_residuals(features: Features, fit: Fit, size: int, child: int, residuals: Singles) -> None:
+def _fill_residuals(features: Features, fit: Fit, size: int, child: int, residuals: Singles) -> None:
     """What the first `size` chosen features leave of a number, in the sampled rows."""
     values, step = features.sample[features.first[child]], np.float32(features.steps[child])
     unexplained(features.gram, fit, size, features.first[child])
     for row in range(len(residuals)):
         # A rounded number is spread over its step, or its spikes would pass for a telling shape.
         residuals[row] = values[row] + step * np.float32((row * 40503 & 0xFFFF) - 0x8000) * np.float32(2**-16)
-    _add_effects(features, fit, size, -1.0, residuals)
+    solve_back(fit.factor, size, fit.factor[size])
+    for at in range(size):
+        slope, values = np.float32(fit.factor[size, at]), features.sample[fit.chosen[at]]
+        for row in range(len(residuals)):
+            residuals[row] -= slope * values[row]
 
 
 @summing_kernel
@@ -59,8 +67,8 @@ def _mean_square(line: Singles) -> float:
 
 
 @summing_kernel
-def _fit_spread(features: Features, fit: Fit, size: int, residuals: Singles, spread: Singles) -> float:
-    """Regress the residuals' sizes on the features, into `spread`. Gives the information, in nats a row."""
+def _spread_information(features: Features, fit: Fit, size: int, residuals: Singles) -> float:
+    """What the features tell of the residuals' sizes, in nats a row. It is far quicker than evening them out."""
     slopes, rows, total = fit.factor[size], len(residuals), np.float32(0)
     for row in range(rows):
         total += abs(residuals[row])
@@ -74,20 +82,36 @@ def _fit_spread(features: Features, fit: Fit, size: int, residuals: Singles, spr
             slopes[at] -= slopes[earlier] * fit.factor[at, earlier]
         slopes[at] *= fit.factor[at, at]
         explained += slopes[at] ** 2
-    spread[:] = 1
-    _add_effects(features, fit, size, 1 / max(float(mean), 1e-20), spread)
     return explained / max(_mean_square(residuals) - float(mean) ** 2, 1e-20) / 2
 
 
 @summing_kernel
-def _divide_by_spread(residuals: Singles, spread: Singles) -> float:
-    """Even out the residuals. Gives the Gaussian gain in nats a row."""
-    before, logs = _mean_square(residuals), 0.0
-    for row in range(len(residuals)):
-        size = min(max(spread[row], LEAST_SPREAD), 1 / LEAST_SPREAD)
-        residuals[row] /= np.float32(size)
-        logs += log(size)
-    return math.log(before / _mean_square(residuals)) / 2 - logs / len(residuals)
+def _even_out(bench: BenchPointer, chosen: Nodes, residuals: Singles) -> tuple[int, float]:
+    """Divide the residuals by a size whose log is a sum of the parents' effects, each of which levels off.
+
+    Gives the number of slopes, and the Gaussian gain in nats a row.
+    """
+    features, cases, rows, size = bench[0].data.features, bench[0].cases, len(residuals), 1
+    cases.inputs[0, :rows], cases.lines[CURVATURE, :rows] = 1, 1
+    for feature in chosen[: MAX_INPUTS - 1]:
+        owner, line, values = features.owner[feature], cases.inputs[size], features.sample[feature]
+        if feature == features.first[owner] or bench[0].data.categories.states[owner]:
+            for row in range(rows):
+                line[row] = values[row] / math.sqrt(1 + values[row] * values[row])
+            size += 1
+    before, logs, total = _mean_square(residuals), cases.lines[CHANGE], 0.0
+    sizes, blur = cases.lines[GRADIENT], 0.05 * math.sqrt(before)  # the log of a residual near 0 says little
+    for row in range(rows):
+        sizes[row] = log(abs(residuals[row]) + blur)
+    fill_products(cases, size, rows, size)
+    solve(cases.products, size)
+    cases.products[size, 0] = 0
+    fill_change(cases, cases.products[size], size, rows)
+    for row in range(rows):
+        spread = min(max(BLURRED * logs[row], -WIDEST_SPREAD), WIDEST_SPREAD)
+        residuals[row] *= np.float32(exp(-spread))
+        total += spread
+    return size - 1, math.log(before / _mean_square(residuals)) / 2 - total / rows
 
 
 @bare_kernel
@@ -106,11 +130,3 @@ def _negentropy(residuals: Singles, histogram: Floats) -> float:
     return max(0.0, excess - SHAPE_NOISE / rows)
 
 
-@bare_kernel
-def _add_effects(features: Features, fit: Fit, size: int, times: float, line: Singles) -> None:
-    """Turn row `size` of the factor into slopes, and add the features' effects to `line`."""
-    solve_back(fit.factor, size, fit.factor[size])
-    for at in range(size):
-        slope, values = np.float32(times * fit.factor[size, at]), features.sample[fit.chosen[at]]
-        for row in range(len(line)):
-            line[row] += slope * values[row]

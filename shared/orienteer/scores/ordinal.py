@@ -48,7 +48,7 @@ def ordinal_gain(bench: BenchPointer, child: int, parents: Nodes, to_beat: float
         return -math.inf
     count = list_cases(bench, child, parents)
     if not count:
-        return -math.inf
+        return overall - price
     fill_inputs(bench, fit.chosen[:size], count)
     _fill_intervals(bench, child, count)
     sharpness = 1 / math.sqrt(unexplained(data.features.gram, fit, size, data.features.first[child]) + 0.01)

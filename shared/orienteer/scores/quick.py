@@ -1,10 +1,11 @@
-"""The scores that need no pass over the rows but a count. They propose parents, and are the whole plain
+"""The scores that need no iteration. They propose parents, and are the whole plain
 model."""
 
 import math
 
 from orienteer.compiled import borrowing_kernel
 from orienteer.scores.bench import BenchPointer, Nodes
+from orienteer.scores.grouped_lines import grouped_lines_gain
 from orienteer.scores.least_squares import extend, regress
 from orienteer.scores.table import table_gain
 from orienteer.scores.tuning import MOST_LOGISTIC_CLASSES
@@ -23,7 +24,8 @@ def quick_score(
     data = bench[0].data
     if not data.categories.states[child]:
         _, gain, price = regress(bench, child, False, parents)
-        return gain - price
+        # A parent may only change the others' slopes, and then no sum of effects would propose it.
+        return max(gain - price, grouped_lines_gain(bench, child, parents, 0.0) if bench[0].exact else -math.inf)
     if not counted:
         stratify(data.categories, bench[0].scratch.strata, shared, child)
     table = table_gain(data, bench[0].scratch, bench[0].priors, child, extra)

@@ -7,16 +7,30 @@ same both ways, and so says nothing of direction.
 """
 
 import math
+from dataclasses import dataclass
 
 import numpy as np
 
 from orienteer.graphs.marks import Mask
 from orienteer.learning.search.scorers import associations
 from orienteer.learning.study import Study, once_per_study
-from orienteer.scores.tuning import FINE_ROUNDING
 from orienteer.statistics.features import Floats
 
-TRACE = 0.015
+
+@dataclass(frozen=True)
+class Trace:
+    """In nats a row, the floor is `base` plus a `share` of the detour, but never over `most` of the detour."""
+
+    base: float
+    share: float
+    most: float
+
+
+EXACT = Trace(base=0.001, share=0.012, most=0.1)
+PLAIN = Trace(base=0.004, share=0.03, most=0.3)
+"""Higher, since the plain model is chosen where nothing fits."""
+SMOOTH_ROUNDING = 0.13
+"""From about five even states on, an ordered category is modelled as a number would be."""
 DETOURS = 12
 USUAL_PRICE = 7.0
 """In nats, for an arc's parameters and its prior together."""
@@ -27,10 +41,12 @@ def floors_of(study: Study) -> Floats:
     """In nats, for each pair."""
     floors = np.zeros((len(study.names),) * 2)
     features = study.data.features
-    smooth = study.numeric | (features.graded & (features.rounding < FINE_ROUNDING))
+    smooth = study.numeric | (features.graded & (features.rounding < SMOOTH_ROUNDING))
     if smooth.any():
         association = associations(study, study.possible(study.knowledge))
-        floors += np.maximum(TRACE * _detours(association, smooth) - math.log(study.rows) / 2, 0)
+        trace, detours = EXACT if study.exact else PLAIN, _detours(association, smooth)
+        least = np.minimum(trace.base * study.rows + trace.share * detours, trace.most * detours)
+        floors += np.maximum(least - math.log(study.rows) / 2, 0)
     if study.seen is not None:
         # Filled cells repeat what the seen ones say, so a gain of chance grows by the inverse of the seen
         # share.
