@@ -5,8 +5,8 @@ LEAST_BEND = 5e-4
 """In nats a row: the least that a curve must gain under the exact model. On a long table a scale that is a
 hair off would otherwise pass for a shape, and shapes decide directions."""
 
-MARKED_BEND = 0.03
-"""The same under the plain model. Lesser curves come from skew as often as from a mechanism, and with no
+MARKED_BEND, MARKED_SHARE = 0.03, 0.15
+"""The same under the plain model, or if that is less, a share of what the family has gained so far. Lesser curves come from skew as often as from a mechanism, and with no
 model of the noise to answer them they favour the wrong direction."""
 
 SHAPE_NOISE = 30.0

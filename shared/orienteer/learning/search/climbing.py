@@ -36,6 +36,8 @@ class Climb:
         self.study, self.knowledge = study, knowledge
         self.positions, self._association = positions.copy(), association
         self.dag = np.zeros((len(positions),) * 2, np.bool_)
+        self.value = -np.inf
+        """The DAG's log posterior."""
         self._random = np.random.default_rng(study.options.seed)
 
     def walk(
@@ -74,6 +76,7 @@ class Climb:
 
         run_watched(walk_one, WALKERS, progress)
         best = max(walkers, key=lambda walker: round(walker.numbers[:, VALUE].sum(), 6))
+        self.value = float(best.numbers[:, VALUE].sum())
         self.positions = best.numbers[:, POSITION].copy()
         self.dag = dag_of(candidates, best.sets[:, CHOSEN].copy())
         averaged = np.zeros((size, size))

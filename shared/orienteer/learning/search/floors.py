@@ -24,11 +24,16 @@ class Trace:
     base: float
     share: float
     most: float
+    rebate: float = 0.0
 
 
 EXACT = Trace(base=0.001, share=0.012, most=0.1)
 PLAIN = Trace(base=0.004, share=0.03, most=0.3)
 """Higher, since the plain model is chosen where nothing fits."""
+RELATED = 5.0
+MOST_OF_KNOWN = 0.02
+"""No floor is over this share of what the two strongest associations tell of either end. For a variable that little
+explains, a weak link is much of what there is to know."""
 SMOOTH_ROUNDING = 0.13
 """From about five even states on, an ordered category is modelled as a number would be."""
 DETOURS = 12
@@ -46,7 +51,9 @@ def floors_of(study: Study) -> Floats:
         association = associations(study, study.possible(study.knowledge))
         trace, detours = EXACT if study.exact else PLAIN, _detours(association, smooth)
         least = np.minimum(trace.base * study.rows + trace.share * detours, trace.most * detours)
-        floors += np.maximum(least - math.log(study.rows) / 2, 0)
+        known = np.sort(np.maximum(association, 0), axis=1)[:, -2:].sum(1)
+        least = np.minimum(least, MOST_OF_KNOWN * np.minimum.outer(known, known))
+        floors += np.maximum(least - math.log(study.rows) / 2, -trace.rebate * (detours > RELATED))
     if study.seen is not None:
         # Filled cells repeat what the seen ones say, so a gain of chance grows by the inverse of the seen
         # share.

@@ -24,7 +24,7 @@ MISFIT = 2.5
 """In standard deviations."""
 SPARE_ARCS = 0.08
 """The exact model may have this share more arcs than the plain one. If it needs more, they are patches."""
-MOST_WORK = 200.0
+MOST_WORK = 300.0
 """A table whose categories have many parents of many states would take the exact model minutes."""
 
 
@@ -51,7 +51,7 @@ def _work(study: Study, dag: Mask) -> float:
     features, states = study.data.features, study.data.categories.states[:-1]
     inputs = np.where(features.graded | study.numeric, 1.5, features.plain) @ dag
     slopes = np.where(study.numeric, features.graded, np.minimum(states, MAX_OUTCOMES) - 1)
-    return float((slopes * inputs**2).mean() * (dag.sum() / len(dag)) ** 3)
+    return float((slopes * inputs**2).mean() * (dag.sum() / len(dag)) ** 4)
 
 
 def modelled(study: Study, exact: bool) -> Study:

@@ -15,6 +15,7 @@ from orienteer.learning.search.effort import effort_for
 from orienteer.learning.search.finishing import finish
 from orienteer.learning.search.models import first_round, modelled
 from orienteer.learning.search.priors import arc_weights, sparseness
+from orienteer.learning.search.rivals import best_of_rivals, with_rivals
 from orienteer.learning.search.rounds import improve
 from orienteer.learning.search.scorers import associations
 from orienteer.learning.search.state import State
@@ -52,12 +53,14 @@ def orientation(study: Study, state: State, progress: Progress) -> State:
 def scoring(study: Study, state: State, progress: Progress) -> State:
     """Add, remove and reverse arcs, with candidates found afresh given the parents so far."""
     pilot, shakes = _pilot(study), effort_for(study).shakes[1:]
-    state = first_round(pilot or study, state, portion(progress, 0, 0.5))
+    state = first_round(pilot or study, state, portion(progress, 0, 0.3))
+    state, rivals = best_of_rivals(modelled(pilot or study, state.exact), state, portion(progress, 0.3, 0.5))
     if pilot:
         watch = portion(progress, 0.5, 0.6)
         state = improve(modelled(pilot, state.exact), state, study.knowledge, shakes, watch, final=False)
         shakes = (0.0, 0.2)
-    return improve(modelled(study, state.exact), state, study.knowledge, shakes, portion(progress, 0.6, 1))
+    state = improve(modelled(study, state.exact), state, study.knowledge, shakes, portion(progress, 0.6, 1))
+    return with_rivals(state, rivals)
 
 
 def rough_search(study: Study, earlier: State | None, progress: Progress) -> State:

@@ -1,5 +1,7 @@
 """Rounds of search, each with candidates and priors fitted afresh to the DAG so far."""
 
+from dataclasses import replace
+
 from orienteer.graphs.marks import DEFINITIVE, Mask
 from orienteer.learning.beliefs import Trust
 from orienteer.learning.knowledge import Knowledge
@@ -28,25 +30,28 @@ def improve(
     final: bool = True,
 ) -> State:
     """Run a round for each of `shakes`. If they are `final`, sample the chances, and overlook no arc."""
-    association, dag, effort = state.association, state.dag, effort_for(study)
-    among = possible = study.possible(knowledge)
-    associated = strongest(association, effort.associated)
-    climb = Climb(study, knowledge, association, state.positions)
+    climb = Climb(study, knowledge, state.association, state.positions)
+    among, size = study.possible(knowledge), len(state.dag)
     for step in range(len(shakes) + EXTRA_ROUNDS * final):
         watch, planned = portion(progress, 1 - 0.5**step, 1 - 0.5 ** (step + 1)), step < len(shakes)
-        gains = arc_gains(study, dag, possible, portion(watch, 0, 0.1))
-        unclaimed = sparseness(dag, knowledge)
-        weights = arc_weights(unclaimed, knowledge, _trust(knowledge, dag, gains))
-        overlooked = (gains + weights > 0) & ~among & (climb.positions[:, None] < climb.positions)
-        if not planned and not overlooked.any():
+        wider, weights, helpful = search_space(study, state, knowledge, portion(watch, 0, 0.1))
+        if not planned and not (helpful & ~among & (state.positions[:, None] < state.positions)).any():
             break
-        wanted = associated | promising(dag, gains, study.numeric, effort.promising)
-        among = candidates_among(possible, (dag & possible) | knowledge.claimed, association, wanted)
-        count = round(max(len(dag), 25) * shakes[step]) if planned else 0
+        among, count = wider, round(max(size, 25) * shakes[step]) if planned else 0
         samples = SAMPLES if final and step >= len(shakes) - 1 else 0
         chances = climb.walk(among, weights, count, samples, portion(watch, 0.1, 1))
-        dag = climb.dag
-    return State(association, climb.positions, dag, chances, state.exact)
+        state = replace(state, positions=climb.positions, dag=climb.dag, chances=chances)
+    return state
+
+
+def search_space(study: Study, state: State, knowledge: Knowledge, progress: Progress) -> tuple[Mask, Floats, Mask]:
+    """The candidate arcs and the log priors that suit the DAG so far, and all the arcs that would improve it."""
+    dag, effort, possible = state.dag, effort_for(study), study.possible(knowledge)
+    gains = arc_gains(study, dag, possible, progress)
+    weights = arc_weights(sparseness(dag, knowledge), knowledge, _trust(knowledge, dag, gains))
+    wanted = strongest(state.association, effort.associated) | promising(dag, gains, study.numeric, effort.promising)
+    among = candidates_among(possible, (dag & possible) | knowledge.claimed, state.association, wanted)
+    return among, weights, gains + weights > 0
 
 
 def _trust(knowledge: Knowledge, dag: Mask, gains: Floats) -> Trust:
