@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from orienteer.learning.search.models import MISFIT
+from orienteer.learning.search.modelling import MISFIT
 from orienteer.statistics import elementary
 from orienteer.statistics.counting import categories_of
 from orienteer.statistics.features import features_of

@@ -10,6 +10,7 @@ from orienteer.graphs.result import ExpertRecord
 from orienteer.learning.beliefs import Trust
 from orienteer.learning.knowledge import Pair
 from orienteer.learning.settling import SettledGraph
+from orienteer.scores.models import EXACT, Model
 from orienteer.statistics.features import Floats
 
 __all__ = ["Finding", "Pair"]
@@ -33,8 +34,8 @@ class Finding:
     """The DAG's arcs that knowledge has turned round, each with the data's log odds for it."""
     arc_prior: float | None = None
     """The log odds of an arc that nobody claims, before the data are seen."""
-    exact: bool = True
-    """False if the search took all numbers by rank, under its plain model."""
+    model: Model = EXACT
+    """The search's. Unless it is exact, it took all numbers by rank."""
     families: tuple[str | None, ...] = ()
     """For each variable that has parents, the kind of family that scored best."""
     hidden: Floats | None = None

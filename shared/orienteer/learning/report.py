@@ -24,7 +24,7 @@ SURE_LINK = 0.995
 def report(study: Study, knowledge: Knowledge, finding: Finding, timings: dict[str, float]) -> Result:
     naming, names, told = knowledge.naming, study.names, fates(knowledge, finding)
     dag, present = finding.graph.a_dag(knowledge.precedes), set(naming.present)
-    ranked = [column.name for column in study.columns if column.kind == "numeric" and not finding.exact]
+    ranked = [column.name for column in study.columns if column.kind == "numeric" and not finding.model.exact]
     return Result(
         method=study.options.method,
         variables=[names[at] for at in naming.present],

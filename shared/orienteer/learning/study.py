@@ -17,6 +17,7 @@ from orienteer.learning.knowledge import Knowledge
 from orienteer.learning.naming import Naming
 from orienteer.learning.stated import Stated, read_knowledge
 from orienteer.options import Options
+from orienteer.scores.models import EXACT
 from orienteer.statistics.observations import Observations, Scratch, new_scratch, observe
 from orienteer.statistics.scales import on_best_scale
 from orienteer.tables import Choices, Derivation, Plan, Table, binned, plan
@@ -109,8 +110,8 @@ class Study:
         self.warnings += scaled.warnings
         self.seen: NDArray[np.float64] | None = None
         """Once missing cells are filled: for each pair, the share of the rows in which neither was."""
-        self.exact = True
-        """Whether the search takes its families' likelihoods at their word: see `search.models`."""
+        self.model = EXACT
+        """How the search scores it."""
         if cut := [
             column.name for column in self.columns if column.cuts and column.name not in (choices.bins or ())
         ]:

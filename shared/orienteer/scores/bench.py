@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from orienteer.scores.models import Model
 from orienteer.scores.table import Priors
 from orienteer.statistics.features import MAX_OUTCOMES, Floats
 from orienteer.statistics.observations import Observations, Scratch
@@ -41,6 +42,9 @@ class Bench(NamedTuple):
     priors: Priors
     exact: int
     """Whether families with numbers get their own likelihoods, row by row, or only that of least squares."""
+    least_bend: float
+    marked_bend: float
+    """As in `Model`, but in nats."""
     shadows: Floats
     """For each target of a regression, its row of the factor in `scratch.fit`."""
     explained: Floats
@@ -59,7 +63,7 @@ class Bench(NamedTuple):
 BenchPointer = Sequence[Bench]
 
 
-def new_bench(data: Observations, scratch: Scratch, priors: Priors, exact: bool) -> Bench:
+def new_bench(data: Observations, scratch: Scratch, priors: Priors, model: Model) -> Bench:
     room = len(scratch.fit.chosen) + 1
     shadows, explained = np.empty((MAX_OUTCOMES, room)), np.zeros((room, MAX_OUTCOMES))
     rows, outcomes = np.empty((2, MAX_CASES), np.int64)
@@ -74,7 +78,9 @@ def new_bench(data: Observations, scratch: Scratch, priors: Priors, exact: bool)
         data,
         scratch,
         priors,
-        int(exact),
+        int(model.exact),
+        model.least_bend * data.rows,
+        model.marked_bend * data.rows,
         shadows,
         explained,
         np.empty(16),

@@ -4,7 +4,6 @@ import numpy as np
 
 from orienteer.compiled import bare_kernel
 from orienteer.scores.bench import MAX_CASES, BenchPointer, Cases, Nodes
-from orienteer.scores.tuning import LEAST_BEND
 from orienteer.statistics.bitsets import lowest_bit
 from orienteer.statistics.counting import AS_BITS, CELLS, HALF, SIZE, STATE, stratify
 from orienteer.statistics.elementary import dot
@@ -102,7 +101,7 @@ def needless_curves(bench: BenchPointer, chosen: Nodes, classes: int, seen: floa
     Least squares chose them, and it sees a curve wherever chances or cuts level off.
     """
     data, cases, gain = bench[0].data, bench[0].cases, 0.0
-    price = max((classes - 1) * (data.logs[data.rows, 0] / 2 - 0.5), LEAST_BEND * data.rows)
+    price = max((classes - 1) * (data.logs[data.rows, 0] / 2 - 0.5), bench[0].least_bend)
     for at in range(len(chosen)):
         owner, loss = data.features.owner[chosen[at]], 0.0
         for state in range(1, classes):

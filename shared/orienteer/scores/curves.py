@@ -68,7 +68,8 @@ def _mean_square(line: Singles) -> float:
 
 @summing_kernel
 def _spread_information(features: Features, fit: Fit, size: int, residuals: Singles) -> float:
-    """What the features tell of the residuals' sizes, in nats a row. It is far quicker than evening them out."""
+    """What the features tell of the residuals' sizes, in nats a row. It is far quicker than evening them
+    out."""
     slopes, rows, total = fit.factor[size], len(residuals), np.float32(0)
     for row in range(rows):
         total += abs(residuals[row])
@@ -128,5 +129,3 @@ def _negentropy(residuals: Singles, histogram: Floats) -> float:
     for count in histogram:
         excess += count / rows * log(count / (rows * BIN_WIDTH) + 1e-30)
     return max(0.0, excess - SHAPE_NOISE / rows)
-
-

@@ -32,7 +32,7 @@ FAMILIES = (
     "grouped_lines",
     "least_squares",
 )
-"""The last is the quick score, where nothing else applies or the model is the plain one."""
+"""The last is the quick score, where nothing else applies or the model is not the exact one."""
 
 
 @bare_kernel

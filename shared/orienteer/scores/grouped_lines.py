@@ -6,7 +6,6 @@ from orienteer.compiled import bare_kernel
 from orienteer.scores.bench import MAX_INPUTS, BenchPointer, Nodes
 from orienteer.scores.cases import group_rows
 from orienteer.scores.least_squares import gain_in_sample, regress
-from orienteer.scores.tuning import LEAST_BEND
 from orienteer.statistics.elementary import dot
 from orienteer.statistics.regression import TINY_VARIANCE, solve
 
@@ -45,7 +44,7 @@ def grouped_lines_gain(bench: BenchPointer, child: int, parents: Nodes, to_beat:
     extra = (
         gain
         - gain_in_sample(bench, child, False, kept)
-        - max(slopes - kept, 0) * (0.5 + LEAST_BEND * rows + 1)
+        - max(slopes - kept, 0) * (1.5 + bench[0].least_bend * rows / data.rows)
     )
     return overall - price + extra * data.rows / rows
 

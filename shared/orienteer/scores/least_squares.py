@@ -13,7 +13,7 @@ import numpy as np
 
 from orienteer.compiled import bare_kernel, borrowing_kernel
 from orienteer.scores.bench import BenchPointer, Nodes
-from orienteer.scores.tuning import GRAIN, LEAST_BEND, MARKED_BEND, MARKED_SHARE
+from orienteer.scores.tuning import GRAIN, MARKED_SHARE
 from orienteer.statistics.elementary import log
 from orienteer.statistics.features import Floats
 from orienteer.statistics.regression import DETERMINED, MAX_FEATURES, TINY_VARIANCE, unexplained
@@ -71,8 +71,8 @@ def extend(
     smooth = features.graded[parent] or not data.categories.states[parent]
     if smooth:
         straight = features.gram[features.first[child], start] ** 2 / 2 if end > start else 0.0
-        marked = 0.0 if bench[0].exact else min(MARKED_SHARE * gain, data.rows * min(MARKED_BEND, straight + 0.004))
-        bend = max(plain, LEAST_BEND * data.rows, marked)
+        marked = min(MARKED_SHARE * gain, data.rows * (straight + 0.004), bench[0].marked_bend)
+        bend = max(plain, bench[0].least_bend, marked)
     best, price = (size, gain, 0.0), 0.0
     for feature in range(start if first else start + 1, end if further else min(start + 1, end)):
         if size >= MAX_FEATURES or (smooth and size >= best[0] + PATIENCE):

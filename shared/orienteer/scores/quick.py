@@ -1,5 +1,4 @@
-"""The scores that need no iteration. They propose parents, and are the whole plain
-model."""
+"""The scores that need no iteration. They propose parents, and are all that an inexact model has."""
 
 import math
 
@@ -25,7 +24,9 @@ def quick_score(
     if not data.categories.states[child]:
         _, gain, price = regress(bench, child, False, parents)
         # A parent may only change the others' slopes, and then no sum of effects would propose it.
-        return max(gain - price, grouped_lines_gain(bench, child, parents, 0.0) if bench[0].exact else -math.inf)
+        return max(
+            gain - price, grouped_lines_gain(bench, child, parents, 0.0) if bench[0].exact else -math.inf
+        )
     if not counted:
         stratify(data.categories, bench[0].scratch.strata, shared, child)
     table = table_gain(data, bench[0].scratch, bench[0].priors, child, extra)

@@ -1,13 +1,9 @@
-"""The constants of the scores that came from trials, on the networks and tables that docs/benchmarks.md
-names."""
+"""The constants of the scores and of `models`, that came from trials, on the networks and tables that
+docs/benchmarks.md names."""
 
-LEAST_BEND = 5e-4
-"""In nats a row: the least that a curve must gain under the exact model. On a long table a scale that is a
-hair off would otherwise pass for a shape, and shapes decide directions."""
-
-MARKED_BEND, MARKED_SHARE = 0.03, 0.15
-"""The same under the plain model, or if that is less, a share of what the family has gained so far. Lesser curves come from skew as often as from a mechanism, and with no
-model of the noise to answer them they favour the wrong direction."""
+MARKED_SHARE = 0.15
+"""Between a model's least and marked bends, a curve must gain this share of what its family has gained so
+far, or as much as its parent's line would alone."""
 
 SHAPE_NOISE = 30.0
 """The nats by which Gaussian noise can seem not to be Gaussian, in the histogram that measures it."""

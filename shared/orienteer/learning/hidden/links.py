@@ -15,7 +15,7 @@ import numpy as np
 from orienteer.graphs.marks import DEFINITIVE, LINE, Marks, Mask, pairs
 from orienteer.learning.finding import Finding, Pair
 from orienteer.learning.search.families import family_score
-from orienteer.learning.search.models import modelled
+from orienteer.learning.search.modelling import modelled
 from orienteer.learning.search.scorers import scorer_for
 from orienteer.learning.study import Study
 
@@ -38,7 +38,7 @@ class Traces:
 def traces_of(study: Study, finding: Finding, classes: Marks, wanted: Mask) -> dict[Pair, Traces]:
     """The traces at each wanted arc of the DAG, whose equivalence class has the marks `classes`."""
     dag, support, chances = finding.dag, np.maximum(finding.support, 0), finding.chances_or_marks()
-    scorer, arc_prior = scorer_for(modelled(study, finding.exact)), finding.arc_prior or 0.0
+    scorer, arc_prior = scorer_for(modelled(study, finding.model)), finding.arc_prior or 0.0
     causes = [frozenset(np.flatnonzero(column).tolist()) for column in dag.T]
 
     @cache

@@ -30,7 +30,7 @@ def finish(study: Study, state: State, knowledge: Knowledge, progress: Progress)
     evidence = Evidence(dag, gains, state.chances, odds)
     return replace(
         with_experts(evidence, knowledge, study.options.threshold),
-        exact=state.exact,
+        model=study.model,
         families=winning_families(study, dag),
     )
 

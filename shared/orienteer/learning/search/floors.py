@@ -7,7 +7,6 @@ same both ways, and so says nothing of direction.
 """
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -16,24 +15,8 @@ from orienteer.learning.search.scorers import associations
 from orienteer.learning.study import Study, once_per_study
 from orienteer.statistics.features import Floats
 
-
-@dataclass(frozen=True)
-class Trace:
-    """In nats a row, the floor is `base` plus a `share` of the detour, but never over `most` of the detour."""
-
-    base: float
-    share: float
-    most: float
-    rebate: float = 0.0
-
-
-EXACT = Trace(base=0.001, share=0.012, most=0.1)
-PLAIN = Trace(base=0.004, share=0.03, most=0.3)
-"""Higher, since the plain model is chosen where nothing fits."""
 RELATED = 5.0
-MOST_OF_KNOWN = 0.02
-"""No floor is over this share of what the two strongest associations tell of either end. For a variable that little
-explains, a weak link is much of what there is to know."""
+"""In nats: the detour from which two variables are related anyway."""
 SMOOTH_ROUNDING = 0.13
 """From about five even states on, an ordered category is modelled as a number would be."""
 DETOURS = 12
@@ -49,11 +32,13 @@ def floors_of(study: Study) -> Floats:
     smooth = study.numeric | (features.graded & (features.rounding < SMOOTH_ROUNDING))
     if smooth.any():
         association = associations(study, study.possible(study.knowledge))
-        trace, detours = EXACT if study.exact else PLAIN, _detours(association, smooth)
-        least = np.minimum(trace.base * study.rows + trace.share * detours, trace.most * detours)
-        known = np.sort(np.maximum(association, 0), axis=1)[:, -2:].sum(1)
-        least = np.minimum(least, MOST_OF_KNOWN * np.minimum.outer(known, known))
-        floors += np.maximum(least - math.log(study.rows) / 2, -trace.rebate * (detours > RELATED))
+        model, detours = study.model, _detours(association, smooth)
+        known = model.most_of_known * np.sort(np.maximum(association, 0), axis=1)[:, -2:].sum(1)
+        least = np.minimum(
+            model.floor * study.rows + model.floor_share * detours, model.most_of_detour * detours
+        )
+        least = np.minimum(least, np.minimum.outer(known, known))
+        floors += np.maximum(least - math.log(study.rows) / 2, -model.rebate * (detours > RELATED))
     if study.seen is not None:
         # Filled cells repeat what the seen ones say, so a gain of chance grows by the inverse of the seen
         # share.

@@ -13,7 +13,7 @@ from orienteer.learning.search.candidates import candidates_among, strongest
 from orienteer.learning.search.climbing import Climb
 from orienteer.learning.search.effort import effort_for
 from orienteer.learning.search.finishing import finish
-from orienteer.learning.search.models import first_round, modelled
+from orienteer.learning.search.modelling import first_round, modelled
 from orienteer.learning.search.priors import arc_weights, sparseness
 from orienteer.learning.search.rivals import best_of_rivals, with_rivals
 from orienteer.learning.search.rounds import improve
@@ -22,6 +22,7 @@ from orienteer.learning.search.state import State
 from orienteer.learning.settling import SettledGraph
 from orienteer.learning.study import Study, once_per_study
 from orienteer.progress import Progress, portion
+from orienteer.scores.models import MODELS, SPARSE
 from orienteer.statistics.features import Floats, sampled_rows
 
 __all__ = ["State", "find", "orientation", "rough_search", "scoring", "skeleton"]
@@ -43,8 +44,8 @@ def skeleton(study: Study, progress: Progress) -> State:
 def orientation(study: Study, state: State, progress: Progress) -> State:
     """Climb from a random order to a first DAG among those pairs."""
     knowledge = study.knowledge
-    climb = Climb(modelled(_pilot(study) or study, False), knowledge, state.association, state.positions)
-    associated = strongest(state.association, effort_for(study).associated)
+    climb = Climb(modelled(_pilot(study) or study, SPARSE), knowledge, state.association, state.positions)
+    associated = strongest(state.association, effort_for(climb.study).associated)
     among = candidates_among(study.possible(knowledge), knowledge.linked, state.association, associated)
     climb.walk(among, arc_weights(sparseness(None, knowledge), knowledge, {}), 0, 0, progress, afresh=True)
     return replace(state, positions=climb.positions, dag=climb.dag)
@@ -52,14 +53,20 @@ def orientation(study: Study, state: State, progress: Progress) -> State:
 
 def scoring(study: Study, state: State, progress: Progress) -> State:
     """Add, remove and reverse arcs, with candidates found afresh given the parents so far."""
-    pilot, shakes = _pilot(study), effort_for(study).shakes[1:]
+    pilot, shakes = _pilot(study), effort_for(_first_look(study)).shakes[1:]
     state = first_round(pilot or study, state, portion(progress, 0, 0.3))
-    state, rivals = best_of_rivals(modelled(pilot or study, state.exact), state, portion(progress, 0.3, 0.5))
+    state, rivals = best_of_rivals(
+        modelled(pilot or study, MODELS[state.model]), state, portion(progress, 0.3, 0.5)
+    )
     if pilot:
         watch = portion(progress, 0.5, 0.6)
-        state = improve(modelled(pilot, state.exact), state, study.knowledge, shakes, watch, final=False)
+        state = improve(
+            modelled(pilot, MODELS[state.model]), state, study.knowledge, shakes, watch, final=False
+        )
         shakes = (0.0, 0.2)
-    state = improve(modelled(study, state.exact), state, study.knowledge, shakes, portion(progress, 0.6, 1))
+    state = improve(
+        modelled(study, MODELS[state.model]), state, study.knowledge, shakes, portion(progress, 0.6, 1)
+    )
     return with_rivals(state, rivals)
 
 
@@ -70,12 +77,12 @@ def rough_search(study: Study, earlier: State | None, progress: Progress) -> Sta
         study, replace(state, positions=(earlier or state).positions), portion(progress, 0.2, 0.5)
     )
     return improve(
-        modelled(study, False), state, study.knowledge, (0.5,), portion(progress, 0.5, 1), final=False
+        modelled(study, SPARSE), state, study.knowledge, (0.5,), portion(progress, 0.5, 1), final=False
     )
 
 
 def find(study: Study, state: State, answered: Knowledge, progress: Progress) -> Finding:
-    study = modelled(study, state.exact)
+    study = modelled(study, MODELS[state.model])
     if (news := answered.news_since(study.knowledge)).any():
         state = _with_answers(study, state, answered, news, progress)
     return finish(study, state, answered, progress)
@@ -83,7 +90,7 @@ def find(study: Study, state: State, answered: Knowledge, progress: Progress) ->
 
 def _first_look(study: Study) -> Study:
     """Counting all rows is quick, and regressing on them is not."""
-    return modelled(_pilot(study) or study, False) if study.numeric.any() else study
+    return modelled(_pilot(study) or study, SPARSE) if study.numeric.any() else study
 
 
 @once_per_study

@@ -1,7 +1,8 @@
 """Searches a crowded graph again from other starts.
 
-Where most links close triangles, many orders fit about as well, with different links. One search would find one of
-them by luck and be sure of it. So the best of several stands, and the others lower the chance of what they lack.
+Where most links close triangles, many orders fit about as well, with different links. One search would find
+one of them by luck and be sure of it. So the best of several stands, and the others lower the chance of what
+they lack.
 """
 
 from dataclasses import replace
@@ -31,13 +32,17 @@ def crowding(dag: Mask) -> float:
 
 
 def best_of_rivals(study: Study, state: State, progress: Progress) -> tuple[State, Floats | None]:
-    """The best order that any start reaches, and each arc's mean chance over all of them if there were any."""
+    """The best order that any start reaches, and each arc's mean chance over all of them if there were
+    any."""
     size = len(state.dag)
     starts = min(MOST_STARTS, STARTS_TIMES_VARIABLES // size)
     if starts < 2 or size < 6 or crowding(state.dag) < CROWDED:
         return state, None
     among, weights, _ = search_space(study, state, study.knowledge, portion(progress, 0, 0.05))
-    climb, random = Climb(study, study.knowledge, state.association, state.positions), np.random.default_rng(study.options.seed)
+    climb, random = (
+        Climb(study, study.knowledge, state.association, state.positions),
+        np.random.default_rng(study.options.seed),
+    )
     best, chances = -np.inf, np.zeros((size, size))
     for start in range(starts):
         # Every other start goes on from the best so far, and the rest from nowhere.
@@ -55,6 +60,11 @@ def with_rivals(state: State, rivals: Floats | None) -> State:
         return state
     own, theirs = state.chances + state.chances.T, rivals + rivals.T
     mixed = (1 - RIVALS_SAY) * state.chances + RIVALS_SAY * rivals
-    # They may doubt a link, but they neither remove nor add one, which would leave a graph that none of them found.
-    link = np.where(own > 0.5, np.maximum((1 - RIVALS_SAY) * own + RIVALS_SAY * theirs, 0.51), np.minimum(mixed + mixed.T, 0.49))
+    # They may doubt a link, but they neither remove nor add one, which would leave a graph that none of them
+    # found.
+    link = np.where(
+        own > 0.5,
+        np.maximum((1 - RIVALS_SAY) * own + RIVALS_SAY * theirs, 0.51),
+        np.minimum(mixed + mixed.T, 0.49),
+    )
     return replace(state, chances=mixed * link / np.maximum(mixed + mixed.T, 1e-12))

@@ -44,12 +44,17 @@ def improve(
     return state
 
 
-def search_space(study: Study, state: State, knowledge: Knowledge, progress: Progress) -> tuple[Mask, Floats, Mask]:
-    """The candidate arcs and the log priors that suit the DAG so far, and all the arcs that would improve it."""
+def search_space(
+    study: Study, state: State, knowledge: Knowledge, progress: Progress
+) -> tuple[Mask, Floats, Mask]:
+    """The candidate arcs and the log priors that suit the DAG so far, and all the arcs that would improve
+    it."""
     dag, effort, possible = state.dag, effort_for(study), study.possible(knowledge)
     gains = arc_gains(study, dag, possible, progress)
     weights = arc_weights(sparseness(dag, knowledge), knowledge, _trust(knowledge, dag, gains))
-    wanted = strongest(state.association, effort.associated) | promising(dag, gains, study.numeric, effort.promising)
+    wanted = strongest(state.association, effort.associated) | promising(
+        dag, gains, study.numeric, effort.promising
+    )
     among = candidates_among(possible, (dag & possible) | knowledge.claimed, state.association, wanted)
     return among, weights, gains + weights > 0
 

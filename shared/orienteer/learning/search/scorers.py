@@ -24,7 +24,7 @@ def _shared(study: Study) -> tuple[Priors, Words, dict[int, Scorer]]:
 def scorer_for(study: Study, thread: int = 0) -> Scorer:
     priors, memo, scorers = _shared(study)
     if thread not in scorers:
-        bench, size = new_bench(study.data, study.scratch(thread), priors, study.exact), len(study.names) + 1
+        bench, size = new_bench(study.data, study.scratch(thread), priors, study.model), len(study.names) + 1
         scorers[thread] = Scorer(
             bench, entries_for(bench), memo, np.empty((2, size), np.int64), np.empty(size)
         )

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from orienteer.graphs.marks import Mask
+from orienteer.scores.models import SPARSE
 from orienteer.statistics.features import Floats
 
 
@@ -18,5 +19,5 @@ class State:
     """The best DAG in that order."""
     chances: Floats
     """Each arc's probability in the orders sampled around it."""
-    exact: bool = False
-    """Which model it was found under: see `models`."""
+    model: str = SPARSE.name
+    """The one of `scores.models` that it was found under."""
