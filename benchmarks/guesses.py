@@ -116,7 +116,7 @@ def run(quick: bool) -> str:
         [
             "The real tables that the method was tuned on:",
             tuned,
-            "Real tables that were kept aside until it was finished:",
+            "Real tables that were kept aside from tuning:",
             aside,
             "Generated tables:",
             on_generated_tables(quick),

@@ -59,16 +59,20 @@ def test_from_upload_to_download(analyst, service, script):
         expect(evidence).to_contain_text(text)
     follow(page, "Close")
 
-    follow(page, "Answer it")
+    job = shown_id(page).partition("#")[0]
+    asked = service.post(f"/v1/jobs/{job}/questions", json={"variables": ["shift", "proofing_time"]}).json()
+    page.goto(f"/app/jobs/{job}")
+    page.locator(f'a[href="{asked["callback_url"]}"]', has_text="Answer it").click()
     expect(page.get_by_text("The crew on duty.")).to_be_visible()
     page.get_by_label("shift affects").check()
     press(page, "Send my answer")
     follow(page, "Back to the job")
-    expect(page.locator('.network .edge.by-expert[data-from="shift"]')).to_have_count(1)
+    expect(
+        page.locator('.network .edge.by-expert[data-from="shift"][data-to="proofing_time"]')
+    ).to_have_count(1)
     press(page, "Stop asking, keep this graph")
     expect(page.locator(".badge.succeeded")).to_be_visible()
 
-    job = shown_id(page)
     follow(page, "Downloads")
     assert json.loads(download(page, "Full result").read_text())["edges"] == service.result(job)["edges"]
     assert download(page, "PNG").read_bytes().startswith(b"\x89PNG")

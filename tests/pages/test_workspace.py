@@ -260,3 +260,23 @@ def test_no_page_runs_off_a_phone_whatever_its_font(analyst, client, dataset, jo
 )
 def test_messages_use_the_forms_names(message, plain):
     assert plainly(message) == plain
+
+
+def test_what_was_taken_as_time_is_shown_and_can_be_changed(analyst, client):
+    random = np.random.default_rng(0)
+    orders = pd.Series(random.normal(size=400)).ewm(alpha=0.3).mean()
+    frame = pd.DataFrame({"day": pd.date_range("2024-01-01", periods=400), "orders": orders})
+    table = client.upload(frame.assign(returns=orders.shift(1) + random.normal(0, 0.2, 400)))
+    page = analyst(f"/app/tables/{table.id}")
+    expect(page.get_by_role("row", name="day")).to_contain_text("the time")
+    press(page, "Continue")
+    press(page, "Learn the network")
+    page.get_by_text("The links as a table").click()
+    expect(page.get_by_role("link", name="orders → returns 1 step later")).to_be_visible()
+
+    page.goto(f"/app/tables/{table.id}")
+    page.locator("select[name=time]").select_option("None")
+    press(page, "Learn with these")
+    press(page, "Learn the network")
+    expect(page.locator(".network")).to_be_visible()
+    assert not any(each["lag"] for each in client.job(shown_id(page)).result().edges)

@@ -214,3 +214,10 @@ def test_awkward_tables_and_guesses_give_a_sound_result(seed):
     assert ClusteringResultSchema().validate(json.loads(json.dumps(found.to_dict(), allow_nan=False))) == {}
     assert set(found.labels) == set(range(1, len(found.names) + 1))
     assert found.assign(frame).certainty.between(0, 1).all()
+
+
+def test_a_guess_of_many_groups_is_corrected():
+    random = np.random.default_rng(0)
+    truth = random.integers(0, 60, 1800)
+    frame = pd.DataFrame(random.normal(size=(1800, 10)) + 3 * random.normal(size=(60, 10))[truth])
+    assert agreement(truth, cluster(frame, spoiled(truth)).labels) > 0.95

@@ -122,25 +122,41 @@ def _clarity(scores: Floats, labels: Labels) -> float:
 def _best_pool(scores: Floats, labels: Labels, clarity: float) -> _Pool:
     """Mistakes are taken to be spread evenly, unless a pattern in them shows many more."""
     groups, mean = scores.shape[1], scores.mean(axis=2)
-    pool = _fitted(scores, labels, (1 - np.eye(groups)) / (groups - 1), clarity)
+    least = clarity * _plain_mistakes(mean, labels)
+    pool = _fitted(scores, labels, (1 - np.eye(groups)) / (groups - 1), clarity, (least, 1))
     if (pattern := _pattern_of_mistakes(mean, labels)) is not None:
-        patterned = _fitted(scores, labels, pattern, clarity)
+        patterned = _fitted(scores, labels, pattern, clarity, (least, 1))
         pool = patterned if patterned.wrong > pool.wrong + 0.05 else pool
     # Where groups overlap everywhere, overlap and mistakes look alike: give the guess the benefit of doubt.
     limit = pool.loss + _DOUBT_NATS * (1 - clarity)
     while clarity < 1 and pool.wrong > _CREDIBLE_WRONG:
-        fewer = _fitted(scores, labels, pool.mistakes, clarity, pool.wrong - 0.02)
+        fewer = _fitted(scores, labels, pool.mistakes, clarity, (0, pool.wrong - 0.02))
         if fewer.loss > limit:
             break
         pool = fewer
     return pool
 
 
+def _plain_mistakes(scores: Floats, labels: Labels) -> float:
+    """The share of labels that are surely wrong, judging by the clearest rows.
+
+    Timid chances explain such mistakes as well as a larger share does, so the likelihood alone may miss them.
+    """
+    wrong = (scores.argmax(axis=1) != labels)[np.argsort(-_margins(scores), kind="stable")]
+    clearest = [wrong[: max(30, len(wrong) // part)] for part in (4, 10)]
+    return min(float(each.mean() - each.std() / np.sqrt(len(each))) for each in clearest)
+
+
+def _margins(scores: Floats) -> Floats:
+    """Each row's best score less its second best."""
+    return np.diff(np.sort(scores, axis=1)[:, -2:])[:, 0]
+
+
 def _pattern_of_mistakes(scores: Floats, labels: Labels) -> Floats | None:
     """As each group's clearest rows show it, if they show one."""
     groups = scores.shape[1]
     others = 1 - np.eye(groups)
-    likeliest, margins = scores.argmax(axis=1), np.diff(np.sort(scores, axis=1)[:, -2:])[:, 0]
+    likeliest, margins = scores.argmax(axis=1), _margins(scores)
     counts = np.zeros((groups, groups))
     for group in range(groups):
         rows = np.flatnonzero(likeliest == group)
@@ -156,7 +172,9 @@ def _pattern_of_mistakes(scores: Floats, labels: Labels) -> Floats | None:
     return weights / weights.sum(axis=1, keepdims=True)
 
 
-def _fitted(scores: Floats, labels: Labels, mistakes: Floats, clarity: float, most_wrong: float = 1) -> _Pool:
+def _fitted(
+    scores: Floats, labels: Labels, mistakes: Floats, clarity: float, wrong_between: tuple[float, float]
+) -> _Pool:
     _, groups, count = scores.shape
     right, mistaken = np.eye(groups)[labels], mistakes[:, labels].T
     # Views that learned from wrong labels are too timid, so in a clear table their weights add up to over 1.
@@ -181,8 +199,8 @@ def _fitted(scores: Floats, labels: Labels, mistakes: Floats, clarity: float, mo
         ]
         return -np.log(likelihoods).sum() - log_prior, -slopes
 
-    most_wrong = float(np.clip(most_wrong, _LEAST_WRONG, 0.85 * (1 - 1 / groups)))
-    start = np.r_[np.full(count, 1 / count), np.zeros(groups), min(0.2, most_wrong)]
-    bounds = [(0, None)] * count + [(None, None)] * groups + [(_LEAST_WRONG, most_wrong)]
+    least, most = np.clip(wrong_between, _LEAST_WRONG, 0.85 * (1 - 1 / groups))
+    start = np.r_[np.full(count, 1 / count), np.zeros(groups), np.clip(0.2, least, most)]
+    bounds = [(0, None)] * count + [(None, None)] * groups + [(least, most)]
     best = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds)
     return _Pool(best.x[:count], best.x[count:-1], float(best.x[-1]), mistakes, best.fun)

@@ -51,11 +51,13 @@ def _normals(features: Floats, members: Floats, shape: _Shape) -> View:
     """Discriminant analysis. A few EM steps let it set the wrongly labelled rows aside."""
     odds = np.log((1 - _ASSUMED_WRONG) * (members.shape[1] - 1) / _ASSUMED_WRONG)
 
+    floor = 1e-3 * min(1, 4 / members.shape[1]) ** 2  # among many groups, moving a row takes longer odds
+
     def fitted(cells: Floats, labelled: Floats) -> Scorer:
         score = _discriminant(cells, labelled, shape)
         for _ in range(_EM_STEPS - 1):
             score = _discriminant(cells, softmax(score(cells) + odds * labelled, axis=1), shape)
-        return lambda others: np.log(softmax(score(others), axis=1) + 1e-3)
+        return lambda others: np.log(softmax(score(others), axis=1) + floor)
 
     held_out = np.empty_like(members)
     folds = np.arange(len(members)) % (_FOLDS_OF_FEW if len(members) <= _FEW_ROWS else _FOLDS)
@@ -69,7 +71,9 @@ def _discriminant(cells: Floats, members: Floats, shape: _Shape) -> Scorer:
     (n, width), sizes = cells.shape, members.sum(axis=0)
     means = members.T @ cells / (sizes + 1)[:, None]
     scatter = cells.T @ cells - (means.T * (sizes + 2)) @ means
-    ridge = np.diag(scatter) * width / n + (cells.var(axis=0) + 1e-3) * (1 + 0.01 * n)
+    # An indicator has no spread in a group that is one of its states, and that would draw EM to such groups.
+    is_indicator = ((cells == cells.min(axis=0)) | (cells == cells.max(axis=0))).all(axis=0)
+    ridge = np.diag(scatter) * width / n + (cells.var(axis=0) + 1e-3) * (1 + (0.01 + is_indicator) * n)
     pooled = ((np.diag(np.diag(scatter)) if shape == "independent" else scatter) + np.diag(ridge)) / n
     if shape != "curved":
         slopes = np.linalg.solve(pooled, means.T)
