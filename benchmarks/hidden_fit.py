@@ -16,6 +16,8 @@ from orienteer.progress import unwatched
 from orienteer.tables import from_frame
 
 ROWS = (1000, 5000, 2000)
+WHOLE = 0.15
+"""The weight of a table with nothing hidden. Few real ones are like that."""
 
 
 def cases(quick: bool) -> Iterator[Hidden]:
@@ -23,7 +25,9 @@ def cases(quick: bool) -> Iterator[Hidden]:
     for seed in range(1 if quick else 6):
         rows = ROWS[seed % len(ROWS)]
         made = [make(seed, rows=rows) for makers in FAMILIES.values() for make in makers.values()]
-        published = [network for name, network in NETWORKS().items() if name not in kept_aside() and seed < 2]
+        published = [
+            network for name, network in NETWORKS().items() if name not in kept_aside() and seed == 2
+        ]
         for case in made + [(network.sample(rows, seed), network.arcs) for network in published]:
             yield from (hide(case, seed, share) for share in (0, 1 / 8))
 
@@ -36,11 +40,12 @@ def signs_in(case: Hidden) -> pd.DataFrame:
     )
     ends = [(study.names[a], study.names[b]) for a, b in traces]
     hidden = [arc not in case.causes and arc[::-1] not in case.causes for arc in ends]
-    return pd.DataFrame(signs_of(finding.dag, traces)).assign(hidden=hidden)
+    return pd.DataFrame(signs_of(finding, traces, study.rows)).assign(hidden=hidden, whole=case.whole)
 
 
 def run(quick: bool) -> str:
     signs = pd.concat(map(signs_in, cases(quick)))
     hidden = signs.pop("hidden")
-    fitted = LogisticRegression(C=100, fit_intercept=False, max_iter=1000).fit(signs, hidden)
+    weights = np.where(signs.pop("whole"), WHOLE, 1)
+    fitted = LogisticRegression(C=100, fit_intercept=False, max_iter=1000).fit(signs, hidden, weights)
     return f"WEIGHTS = {dict(zip(signs, np.round(fitted.coef_[0], 2).tolist(), strict=True))}"

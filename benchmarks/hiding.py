@@ -19,6 +19,10 @@ class Hidden:
     arcs: list[Arc]
     """Of the whole network."""
 
+    @property
+    def whole(self) -> bool:
+        return all(cause in self.frame for cause, _ in self.arcs)
+
     @cached_property
     def causes(self) -> set[Arc]:
         """Each variable with each of its effects, direct or not."""

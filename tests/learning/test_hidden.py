@@ -46,7 +46,7 @@ def test_an_arc_that_a_cause_of_its_tail_shows_to_be_real_is_least_in_doubt():
 
 
 @pytest.mark.parametrize("items", [5, 7, 12])
-@pytest.mark.parametrize("as_scale", [False])
+@pytest.mark.parametrize("as_scale", [False, True])
 def test_one_factor_is_said_once_in_place_of_a_clique(items, as_scale):
     frame = questionnaire(items, items)
     frame = frame.round().clip(-2, 2).astype(int) if as_scale else frame

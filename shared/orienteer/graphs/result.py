@@ -113,6 +113,7 @@ class Result:
     likely_missing: list[LikelyMissing] = field(default_factory=list)
     hidden_factors: list[HiddenFactor] = field(default_factory=list)
     check: Check | None = None
+    families: dict[str, str] = field(default_factory=dict)
     claims: list[ClaimRecord] = field(default_factory=list)
     conflicts: list[Conflict] = field(default_factory=list)
     disagreements: list[Disagreement] = field(default_factory=list)

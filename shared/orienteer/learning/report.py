@@ -33,6 +33,9 @@ def report(study: Study, knowledge: Knowledge, finding: Finding, timings: dict[s
         hidden_factors=[{"variables": [names[at] for at in factor]} for factor in finding.factors],
         likely_missing=_likely_missing(knowledge, finding),
         check=check_of(study, finding, dag),
+        families={
+            names[at]: family for at, family in enumerate(finding.families) if family and at in present
+        },
         claims=told.claims,
         conflicts=told.conflicts,
         disagreements=disagreements(knowledge, finding),

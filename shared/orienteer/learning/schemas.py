@@ -212,6 +212,9 @@ class ResultSchema(Schema):
     likely_missing = fields.List(fields.Nested(LikelyMissingSchema))
     hidden_factors = fields.List(fields.Nested(HiddenFactorSchema))
     check = fields.Nested(CheckSchema, allow_none=True)
+    families = fields.Dict(
+        fields.String(), fields.String(), **about("The kind of model that fitted each effect best.")
+    )
     claims = fields.List(fields.Nested(ClaimSchema), **about("Each thing stated, and what became of it."))
     conflicts = fields.List(fields.Nested(ConflictSchema))
     disagreements = fields.List(fields.Nested(DisagreementSchema))

@@ -18,11 +18,14 @@ FEWEST = 5
 """Any three correlations are products of loadings, and those of four plainly confounded columns nearly so."""
 THICKET = 1.5
 """The fewest links for each member."""
-LEAST_LOADING, MOST_LOADING = 0.25, 0.975
+LEAST_LOADING, MOST_LOADING = 0.3, 0.96
 """A column that is all but the factor itself is the common cause, and nothing is hidden."""
-SLACK = 0.06
-"""How far a correlation may be from the product of its loadings, beyond sampling error."""
-UNEXPLAINED = 0.05
+NEAREST, NEAR_MEMBERS = 4, 3
+"""Of the columns that a member correlates with most, this many must be members. In a dense graph, some five
+columns would otherwise fit a factor by chance."""
+SLACK = 0.12
+"""How far a correlation may be from the product of its loadings, as a share of the loading."""
+UNEXPLAINED = 0.1
 """The share of the members' dependence that the factor may leave, where the DAG leaves none."""
 LEFT_OVER = 0.2
 """The least correlation, given the factor, for which a link between two members stays."""
@@ -38,26 +41,27 @@ class Factor:
 def find_factors(study: Study, dag: Mask, eligible: Mask, apart: Mask) -> list[Factor]:
     """The factors among the `eligible` variables. No variable is in two, and no two of one are `apart`."""
     links = (dag | dag.T) & ~apart & eligible & eligible[:, None]
-    counts = links.astype(np.float32)
-    triangles = (counts @ counts) * links
-    seeds = sorted(pairs(np.triu(triangles >= 2)), key=lambda pair: -triangles[pair])
-    if not seeds or not _core(links, np.flatnonzero(eligible), 3).size:
+    thick = _core(links, np.flatnonzero(eligible), 3)
+    if len(thick) < FEWEST:
         return []
     scores = scores_of(study, links)
     correlations, rows = (scores @ scores.T).astype(float), scores.shape[1]
+    np.fill_diagonal(correlations, 0)
+    closest = np.argsort(-np.abs(correlations) * ~apart, axis=1, kind="stable")[:, :NEAREST]
+    near = np.zeros_like(links)
+    np.put_along_axis(near, closest, True, axis=1)
     np.fill_diagonal(correlations, 1)
-    factors, free, tried = [], eligible.copy(), np.zeros_like(links)
-    for a, b in seeds:
-        thirds = np.flatnonzero(links[a] & links[b] & free)
-        if tried[a, b] or not (free[a] and free[b] and len(thirds)):
+    factors, free, tried = [], eligible.copy(), set()
+    for first in sorted(thick.tolist(), key=lambda at: -abs(correlations[at, closest[at, 1]])):
+        members = np.array([first, *closest[first, :2]])
+        if not free[members].all() or apart[np.ix_(members, members)].any() or frozenset(members) in tried:
             continue
-        third = thirds[np.abs(correlations[a, thirds] * correlations[b, thirds]).argmax()]
-        members = _core(links, _grown(np.array([a, b, third]), correlations, links, apart, free, rows), 2)
-        tried[np.ix_(members, members)] = True
+        tried.add(frozenset(members))
+        members = _core(near.T, _grown(members, correlations, near, apart, free, rows), NEAR_MEMBERS)
         within = np.ix_(members, members)
         if len(members) >= FEWEST and dag[within].sum() >= THICKET * len(members):
-            price = math.log(rows) / 2 / rows
-            if (explained := _explained(correlations[within], dag[within], price, rows)) is not None:
+            explained = _explained(correlations[within], dag[within], rows)
+            if explained is not None:
                 ends = [(int(members[a]), int(members[b])) for a, b in pairs(np.triu(explained))]
                 factors.append(Factor(tuple(members.tolist()), ends))
                 free[members] = False
@@ -71,13 +75,13 @@ def _core(links: Mask, members: Nodes, degree: int) -> Nodes:
     return np.sort(members)
 
 
-def _grown(members: Nodes, correlations: Floats, links: Mask, apart: Mask, free: Mask, rows: int) -> Nodes:
+def _grown(members: Nodes, correlations: Floats, near: Mask, apart: Mask, free: Mask, rows: int) -> Nodes:
     """Add, best first, each neighbour whose correlations with the members are in step with their loadings."""
     while True:
         loadings = _loadings(correlations[np.ix_(members, members)])
-        near = links[members].any(0) & ~apart[members].any(0) & free
-        near[members] = False
-        others = np.flatnonzero(near)
+        open_to = near[:, members].any(1) & ~apart[members].any(0) & free
+        open_to[members] = False
+        others = np.flatnonzero(open_to)
         across = correlations[np.ix_(others, members)]
         own = across @ loadings / (loadings @ loadings)
         misfit = np.sqrt(((across - np.outer(own, loadings)) ** 2).mean(1))
@@ -99,10 +103,10 @@ def _loadings(correlations: Floats) -> Floats:
     return loadings
 
 
-def _explained(correlations: Floats, dag: Mask, price: float, rows: int) -> Mask | None:
+def _explained(correlations: Floats, dag: Mask, rows: int) -> Mask | None:
     """The links that a factor accounts for, or None if the DAG describes these columns better.
 
-    The two are compared by their Gaussian likelihoods, in nats a row, with `price` for each arc or loading.
+    The two are compared by their Gaussian likelihoods, in nats a row, less the BIC's price.
     """
     loadings = _loadings(correlations)
     implied = np.outer(loadings, loadings)
@@ -113,7 +117,7 @@ def _explained(correlations: Floats, dag: Mask, price: float, rows: int) -> Mask
     for child, causes in enumerate(dag.T):
         slopes = np.linalg.lstsq(correlations[np.ix_(causes, causes)], correlations[causes, child])[0]
         by_dag += math.log(max(1 - slopes @ correlations[causes, child], 1e-9))
-    allowance = max((dag.sum() - len(dag)) * price, -UNEXPLAINED * saturated / 2)
+    allowance = max((dag.sum() - len(dag)) * math.log(rows) / 2 / rows, -UNEXPLAINED * saturated / 2)
     if not (by_factor - by_dag) / 2 <= allowance or np.abs(loadings).max() > MOST_LOADING:
         return None
     unique = np.sqrt(1 - loadings**2)

@@ -21,6 +21,8 @@ from orienteer.learning.study import Study
 
 MOST_TRIED = 4
 """Of the causes that the two ends of an arc share, the weakest few are tried as imitations."""
+NEEDLESS, EVIDENT, STRONG = 2.0, 5.0, 20.0
+"""In nats."""
 
 
 @dataclass(frozen=True)
@@ -33,12 +35,17 @@ class Traces:
     unseen: float
     """The nats that arcs to the head from the tail's other causes would have gained, had a hidden cause made
     the link. The DAG has no such arcs."""
+    clean: bool
+    """Whether the whole pattern stands clear of noise. It needs a cause of the head that is not linked to the
+    tail, or else the arc might simply run the other way."""
 
 
 def traces_of(study: Study, finding: Finding, classes: Marks, wanted: Mask) -> dict[Pair, Traces]:
     """The traces at each wanted arc of the DAG, whose equivalence class has the marks `classes`."""
     dag, support, chances = finding.dag, np.maximum(finding.support, 0), finding.chances_or_marks()
     scorer, arc_prior = scorer_for(modelled(study, finding.model)), finding.arc_prior or 0.0
+    links = np.where(dag, support + 1e-9, 0)
+    links += links.T
     causes = [frozenset(np.flatnonzero(column).tolist()) for column in dag.T]
 
     @cache
@@ -54,8 +61,13 @@ def traces_of(study: Study, finding: Finding, classes: Marks, wanted: Mask) -> d
                 needless[other] = score(head, rest - {other}) - score(head, rest) - arc_prior
             for other in causes[tail] - rest:
                 if classes[other, tail] == DEFINITIVE:
-                    sure = 2 * chances[other, tail] - chances[other, tail] - chances[tail, other]
+                    sure = chances[other, tail] - chances[tail, other]
                     share = -math.expm1(-2 * support[other, tail] / study.rows)
                     unseen += max(sure, 0.0) * share * support[tail, head]
-        found[tail, head] = Traces(needless, unseen)
+        anchored = any(support[other, head] > STRONG and not links[other, tail] for other in rest)
+        imitated = any(
+            odds > NEEDLESS and support[other, head] > EVIDENT and links[other, tail] > STRONG
+            for other, odds in needless.items()
+        )
+        found[tail, head] = Traces(needless, unseen, anchored and imitated and unseen < STRONG)
     return found

@@ -7,7 +7,7 @@ import numpy as np
 from orienteer.graphs.marks import LINE, NONE, Mask, pairs
 from orienteer.learning.beliefs import chance_of, log_odds
 from orienteer.learning.finding import Finding, Pair
-from orienteer.learning.hidden.chances import hidden_odds
+from orienteer.learning.hidden.chances import MOST_IF_CLEAN, hidden_odds
 from orienteer.learning.hidden.factors import Factor, find_factors
 from orienteer.learning.hidden.links import Traces, traces_of
 from orienteer.learning.knowledge import Knowledge
@@ -15,10 +15,8 @@ from orienteer.learning.settling import SettledGraph
 from orienteer.learning.study import Study
 from orienteer.statistics.features import Floats
 
-MOST_BY_DATA = log_odds(0.88)
-"""The data are never surer of a hidden cause than this, so that an expert at 0.9 wins."""
 LEAST_BY_DATA = log_odds(0.12)
-"""Nor do they count for more against an expert who states one."""
+"""The data count for no more than this against an expert who states a hidden cause."""
 FIXED_RELIEF = 2.0
 """In log odds. What nothing in the table affects was mostly set beforehand, or at random."""
 
@@ -27,7 +25,9 @@ def with_hidden_causes(study: Study, knowledge: Knowledge, finding: Finding) -> 
     """The paper's method takes every cause to be in the table, so there only experts can state one."""
     graph, dag = finding.graph.copy(), finding.dag
     links, believed = (graph.marks != NONE) | (graph.marks.T != NONE), knowledge.opinions.hidden
-    beliefs, odds = believed.pooled(finding.trust), np.full(dag.shape, -np.inf)
+    # An expert who is often wrong about directions has still stated the link for certain.
+    beliefs = np.where(knowledge.linked, believed.pooled({}), believed.pooled(finding.trust))
+    odds = np.full(dag.shape, -np.inf)
     fixed = _fixed(knowledge)
     traces: dict[Pair, Traces] = {}
     factors: list[Factor] = []
@@ -35,14 +35,14 @@ def with_hidden_causes(study: Study, knowledge: Knowledge, finding: Finding) -> 
         open_arcs = dag & links & ~knowledge.defined & ~study.copies & ~study.copies.T
         open_arcs[[*knowledge.naming.past, *knowledge.naming.context]] = False
         traces = traces_of(study, finding, SettledGraph(dag, knowledge.permitted).marks, open_arcs)
-        odds[open_arcs] = np.minimum(hidden_odds(dag, traces), MOST_BY_DATA)
+        odds[open_arcs] = hidden_odds(finding, traces, study.rows)
         # A fixed or computed variable is no sign of a factor, nor is one that comes after the others.
         ordered = (knowledge.permitted != knowledge.permitted.T) | (
             knowledge.opinions.direction.pooled({}) != 0
         )
         factors = find_factors(study, open_arcs, ~knowledge.defined.any(0) & ~fixed, ordered | (beliefs < 0))
         for a, b in (link for factor in factors for link in factor.explained):
-            odds[a, b] = MOST_BY_DATA
+            odds[a, b] = MOST_IF_CLEAN
     odds = np.maximum(odds, odds.T)
     odds[fixed ^ fixed[:, None]] -= FIXED_RELIEF
     stated = (beliefs > 0) & ~knowledge.defined & ~knowledge.defined.T
