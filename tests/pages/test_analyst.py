@@ -58,6 +58,7 @@ def test_from_upload_to_download(analyst, service, script):
     for text in ("The data", "Strong", "the miller said", "70% sure", "Overruled"):
         expect(evidence).to_contain_text(text)
     follow(page, "Close")
+    expect(page.locator(".overview")).to_contain_text("dough_temperature → mixing_time")
 
     job = shown_id(page).partition("#")[0]
     asked = service.post(f"/v1/jobs/{job}/questions", json={"variables": ["shift", "proofing_time"]}).json()
