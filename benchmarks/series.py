@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from benchmarks.harness import CACHE, geometric_mean, markdown_table
+from benchmarks.harness import CACHE, markdown_table
 from orienteer.learning import learn
 
 FAMILIES = ("linear", "curved", "categorical", "mixed", "seasonal", "panel")
@@ -153,7 +153,7 @@ def errors(found: set[Link], true: set[Link]) -> float:
 
 
 def run(quick: bool) -> str:
-    rows, ratios = [], []
+    rows = []
     for family in FAMILIES:
         systems = [system(family, seed, 300 if quick else 1000) for seed in (range(1) if quick else SEEDS)]
         own = float(np.mean([errors(ours(made.frame), made.links) for made in systems]))
@@ -161,7 +161,6 @@ def run(quick: bool) -> str:
             float(np.mean([errors(remembered(peer, made), made.links) for made in systems]))
             for peer in (tigramite, andrey)
         ]
-        ratios.append((own + 0.01) / (min(peers) + 0.01))
-        rows.append([family, float(np.mean([len(made.links) for made in systems])), own, *peers, ratios[-1]])
-    rows.append(["geometric mean", "", "", "", "", geometric_mean(ratios)])
-    return markdown_table(["Family", "Links", "Orienteer", "Tigramite", "andrey", "To the better"], rows)
+        rows.append([family, float(np.mean([len(made.links) for made in systems])), own, *peers])
+    rows.append(["all", *np.sum([row[1:] for row in rows], 0).tolist()])
+    return markdown_table(["Family", "Links", "Orienteer", "Tigramite", "andrey"], rows)

@@ -1,9 +1,9 @@
 """The stored account of how a result's variables were made from a table, which can be followed again."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import MISSING as NO_DEFAULT
 from dataclasses import dataclass, fields, replace
-from functools import cached_property
+from functools import cache, cached_property
+from operator import attrgetter
 from typing import Any, Self
 
 import numpy as np
@@ -39,7 +39,7 @@ class Variable:
 
     @classmethod
     def of(cls, column: Column) -> Self:
-        return cls(**{key: value for key, value in vars(column).items() if key in _VARIABLE_FIELDS})
+        return cls(*_SHARED(column))
 
     @property
     def sources(self) -> tuple[str, ...]:
@@ -47,7 +47,7 @@ class Variable:
         return self.members or (self.name,)
 
 
-_VARIABLE_FIELDS = {field.name for field in fields(Variable)}
+_SHARED = attrgetter(*(field.name for field in fields(Variable) if field.name != "scale"))
 
 
 @dataclass(frozen=True)
@@ -131,8 +131,18 @@ class Recipe:
         recipe does not know becomes a missing cell, with a warning. A table of counts gets a row for each
         case. Otherwise the rows stay as they are, and `rows_of` tells their units and times.
 
+        Args:
+            data: A Table, or anything that `from_frame` takes.
+            names: The variables to make. All, by default.
+
         Raises:
             InputError: The table lacks a column, or holds words where the recipe has numbers.
+
+        Example:
+            >>> import pandas as pd
+            >>> recipe = Recipe((Variable("age", "categorical", ("<30", ">=30"), cuts=(30.0,)),))
+            >>> recipe.apply(pd.DataFrame({"age": [18, 64]})).columns[0].values.tolist()
+            [0, 1]
         """
         table = as_table(data, set(self.sources(names)))
         wanted = _only(table, self.sources(names))
@@ -155,7 +165,9 @@ class Recipe:
 
     def to_dict(self) -> Json:
         """As JSON, without the fields that have their default."""
-        return dict(_to_json(self))
+        parts = {"variables": list(map(_to_json, self.variables))}
+        parts |= {"derived": list(map(_to_json, self.derived))} if self.derived else {}
+        return _to_json(self) | parts
 
     @classmethod
     def from_dict(cls, stored: Mapping[str, Any]) -> Self:
@@ -176,13 +188,18 @@ def _only(table: Table, names: Collection[str]) -> Table:
     return replace(table, columns=tuple(column for column in table.columns if column.name in wanted))
 
 
-def _to_json(value: Any) -> Any:
-    if isinstance(value, tuple):
-        return [_to_json(each) for each in value]
-    if not hasattr(value, "__dataclass_fields__"):
-        return value
-    cells = ((field, getattr(value, field.name)) for field in fields(value))
-    return {f.name: _to_json(cell) for f, cell in cells if f.default is NO_DEFAULT or cell != f.default}
+@cache
+def _defaults(kind: Any) -> list[tuple[str, Any]]:
+    return [(field.name, field.default) for field in fields(kind)]
+
+
+def _to_json(record: Any) -> Json:
+    cells = vars(record)
+    return {
+        name: list(cells[name]) if type(cells[name]) is tuple else cells[name]
+        for name, default in _defaults(record.__class__)
+        if cells[name] != default
+    }
 
 
 def _tuples(stored: Mapping[str, Any]) -> dict[str, Any]:
