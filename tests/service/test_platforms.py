@@ -99,7 +99,7 @@ def test_jobs_run_through_pgbouncer_and_go_on_when_sentinel_changes_the_master(t
 
 @pytest.fixture(scope="module")
 def proxied(tmp_path_factory):
-    settings = {"public_url": "https://example.com/tools/causes/", "requests_per_second": 20}
+    settings = {"public_url": "https://example.com/tools/causes/", "requests_per_second": 8}
     with embedded(tmp_path_factory.mktemp("proxied"), "--concurrency", 1, **settings) as service:
         yield service
 
