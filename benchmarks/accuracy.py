@@ -24,14 +24,14 @@ def run(quick: bool) -> str:
     header = ["network, rows", "`search`", "`paper`", "best peer", "which"]
     header += ["`search`, no knowledge", "best peer, no knowledge", "`search`, 40% right"]
     ratios = [
-        ("`search` to the best peer", stated, "at most 0.50"),
-        ("the same with no knowledge", alone, "below 1"),
-        ("statements 40% right to none", misled, "at most 1"),
+        ("`search` to the best peer", stated),
+        ("the same with no knowledge", alone),
+        ("statements 40% right to none", misled),
     ]
-    summary = [(what, geometric_mean(each), max(each), target) for what, each, target in ratios]
+    summary = [(what, geometric_mean(each), max(each)) for what, each in ratios]
     return "\n\n".join(
         [
             markdown_table(header, rows),
-            markdown_table(["ratio", "geometric mean", "worst cell", "target"], summary),
+            markdown_table(["ratio", "geometric mean", "worst cell"], summary),
         ]
     )

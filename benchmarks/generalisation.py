@@ -1,19 +1,19 @@
-"""Errors on fresh generated networks, and on public networks that nothing was tuned on."""
+"""Errors on fresh generated networks, and on public networks whose variables have many states."""
 
 from benchmarks.generated import CATEGORICAL
 from benchmarks.harness import geometric_mean, markdown_table
 from benchmarks.scoring import best_peer, own_errors, public, trials_of
 
-HELD_OUT = {f"{name}, 2,000 rows": public(name, 2000) for name in ("water", "mildew", "barley")}
+MANY_STATES = {f"{name}, 2,000 rows": public(name, 2000) for name in ("water", "mildew", "barley", "sachs")}
 
 
 def run(quick: bool) -> str:
     rows = []
-    for title, families in (("generated", CATEGORICAL), ("public", HELD_OUT)):
+    for title, families in (("generated", CATEGORICAL), ("many states", MANY_STATES)):
         ratios = []
         for name in list(families)[: 1 if quick else None]:
             trials = trials_of(families[name], quick)[
-                : 3 if families is HELD_OUT else None
+                : 3 if families is MANY_STATES else None
             ]  # the peers are slow
             own, (peer, who) = own_errors(trials), best_peer(trials)
             ratios.append(own / peer)

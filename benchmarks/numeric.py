@@ -1,26 +1,24 @@
-"""Errors on continuous and mixed tables, beside the best peer, and with the numbers binned."""
+"""Errors on continuous and mixed tables, beside the best peer, without and with the simulated expert."""
 
 from benchmarks.generated import NUMERIC
-from benchmarks.harness import markdown_table
+from benchmarks.harness import geometric_mean, markdown_table
 from benchmarks.scoring import best_peer, own_errors, trials_of
+
+LEAST = 0.25
+"""Stands for no errors at all in a ratio."""
 
 
 def run(quick: bool) -> str:
-    rows = []
+    rows, ratios = [], ([], [])
     for name in list(NUMERIC)[: 1 if quick else None]:
-        blind, informed = trials_of(NUMERIC[name], quick, share=0), trials_of(NUMERIC[name], quick)
-        binned = own_errors(blind, numeric="binned")
-        rows.append(
-            (name, own_errors(blind), binned, *best_peer(blind), own_errors(informed), *best_peer(informed))
-        )
-    header = [
-        "family",
-        "`search`",
-        "binned",
-        "best peer",
-        "which",
-        "`search`, expert",
-        "best peer, expert",
-        "which",
-    ]
+        row = [name]
+        for found, share in zip(ratios, (0, 0.5), strict=True):
+            trials = trials_of(NUMERIC[name], quick, share=share)
+            own, (peer, who) = own_errors(trials), best_peer(trials)
+            found.append(max(own, LEAST) / max(peer, LEAST))
+            row += [own, peer, who]
+        rows.append(row)
+    blind, informed = map(geometric_mean, ratios)
+    rows.append(("**ratio, geometric mean**", blind, "", "", informed, "", ""))
+    header = ["family", "`search`", "best peer", "which", "`search`, expert", "best peer, expert", "which"]
     return markdown_table(header, rows)

@@ -1,15 +1,8 @@
-"""The real protein-signalling table of Sachs and others (2005), against its 20-arc consensus graph.
-
-Set SACHS to a folder with the `sachs.2005.*.txt` files of the CC0 collection
-cmu-phil/example-causal-datasets.
-"""
-
-import os
-from pathlib import Path
+"""The real protein-signalling table of Sachs and others (2005), against its 20-arc consensus graph."""
 
 import pandas as pd
 
-from benchmarks.harness import markdown_table
+from benchmarks.harness import data_folder, markdown_table
 from benchmarks.scoring import best_peer, errors_in
 from orienteer.graphs.distance import arcs_of
 from orienteer.learning import learn
@@ -17,9 +10,7 @@ from orienteer.networks import read_graph
 
 
 def run(quick: bool) -> str:
-    if "SACHS" not in os.environ:
-        return "Not run: SACHS does not name the folder with the table."
-    folder, rows = Path(os.environ["SACHS"]), []
+    folder, rows = data_folder() / "real", []
     truth = arcs_of(read_graph(folder / "sachs.2005.ground.truth.graph.txt")["edges"])
     for form in ("discrete", "continuous"):
         frame = pd.read_csv(folder / f"sachs.2005.{form}.txt", sep="\t")

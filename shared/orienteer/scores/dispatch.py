@@ -89,11 +89,16 @@ class Entries(NamedTuple):
     additive: int
 
 
+_entries: list[Entries] = []
+
+
 def entries_for(bench: Bench) -> Entries:
-    whole, nodes = numba.int64, numba.int64[::1]
-    family = (numba.types.CPointer(numba.typeof(bench)), whole, nodes)
-    return Entries(
-        entry_point(quick_score, *family, whole, nodes, whole).address,
-        entry_point(full_score, *family, numba.float64).address,
-        entry_point(fill_additive_gains, *family, nodes, numba.float64[::1]).address,
-    )
+    """Every bench has the same type, which is slow to work out, so the first one serves for all."""
+    if not _entries:
+        whole, nodes = numba.int64, numba.int64[::1]
+        family = (numba.types.CPointer(numba.typeof(bench)), whole, nodes)
+        quick = entry_point(quick_score, *family, whole, nodes, whole)
+        full = entry_point(full_score, *family, numba.float64)
+        additive = entry_point(fill_additive_gains, *family, nodes, numba.float64[::1])
+        _entries.append(Entries(quick.address, full.address, additive.address))
+    return _entries[0]

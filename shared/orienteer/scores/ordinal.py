@@ -29,8 +29,6 @@ STRAY = 3e-4
 """The share of rows that may have nothing to do with the parents."""
 NARROWEST = 0.01
 MOST_STEPS = 8
-MOST_GROWTH = 1.6
-"""The fit is not tried if this many times the gain of least squares would lose."""
 
 
 @bare_kernel
@@ -44,7 +42,8 @@ def ordinal_gain(bench: BenchPointer, child: int, parents: Nodes, to_beat: float
     price -= ORDINAL_REBATE * size if data.categories.states[child] else 0.0
     if data.features.rounding[child] < FINE_ROUNDING or size >= MAX_INPUTS:
         return overall - price  # with so many cuts, least squares is near enough
-    if MOST_GROWTH * overall - price < to_beat:
+    # The fit can add to least squares about what the cuts hide from it.
+    if (1.05 + data.features.rounding[child]) * overall - price < to_beat:
         return -math.inf
     count = list_cases(bench, child, parents)
     if not count:

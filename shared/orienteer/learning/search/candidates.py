@@ -29,5 +29,7 @@ def promising(dag: Mask, gains: Floats, numeric: Mask, count: int) -> Mask:
 def strongest(merits: Floats, count: int) -> Mask:
     """The `count` greatest finite entries of each column."""
     mask = np.zeros(merits.shape, np.bool_)
-    np.put_along_axis(mask, np.argsort(-merits, axis=0, kind="stable")[:count], True, axis=0)
+    np.put_along_axis(
+        mask, np.argpartition(-merits, min(count, len(merits) - 1), axis=0)[:count], True, axis=0
+    )
     return mask & np.isfinite(merits)

@@ -24,9 +24,9 @@ WALKERS = 2
 """Fixed, so that the graph does not depend on the number of threads."""
 
 
-def arc_gains(study: Study, dag: Mask, wanted: Mask, progress: Progress) -> Floats:
+def arc_gains(study: Study, dag: Mask, wanted: Mask, progress: Progress, thorough: bool = True) -> Floats:
     """What each wanted arc adds to its child's other parents, beyond its floor, and -inf for the rest."""
-    return gains_of(study, dag & study.varies[:, None], wanted, 0.0, progress) - floors_of(study)
+    return gains_of(study, dag & study.varies[:, None], wanted, 0.0, progress, thorough) - floors_of(study)
 
 
 class Climb:
@@ -36,6 +36,7 @@ class Climb:
         self.study, self.knowledge = study, knowledge
         self.positions, self._association = positions.copy(), association
         self.dag = np.zeros((len(positions),) * 2, np.bool_)
+        self.thorough = True
         self.value = -np.inf
         """The DAG's log posterior."""
         self._random = np.random.default_rng(study.options.seed)
@@ -57,7 +58,7 @@ class Climb:
         candidates, neighbours, cells = _search_space(
             among, weights - floors_of(self.study), shows, self.knowledge
         )
-        scorers = [scorer_for(self.study, part) for part in range(WALKERS)]
+        scorers = [scorer_for(self.study, part, self.thorough) for part in range(WALKERS)]
         starts = (self.positions, _along_strongest_tree(self._association) if afresh else self.positions)
         walkers = [self._new_walker(start, shakes) for start in starts]
         chances = np.zeros((WALKERS, size, MAX_PARENTS))

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from orienteer.learning.study import Study
+from orienteer.learning.study import Study, once_per_study
 
 
 @dataclass(frozen=True)
@@ -17,9 +17,12 @@ class Effort:
     """For each round of scoring, how many times the order is shaken for each variable."""
     prune_nats: float
     """In nats: the price of a few needless arcs, which is far lower for a slope than for a table."""
+    tables_first: bool = False
+    """Whether the rounds before the last make do with tables. Where those are narrow they come near, far
+    sooner."""
 
 
-CATEGORIES = Effort(associated=16, promising=8, shakes=(2.0, 1.5), prune_nats=100.0)
+CATEGORIES = Effort(associated=16, promising=8, shakes=(1.5, 1.0), prune_nats=60.0)
 MIXED = Effort(associated=8, promising=5, shakes=(0.7, 0.4), prune_nats=50.0)
 NUMBERS = Effort(associated=8, promising=5, shakes=(0.7, 0.4), prune_nats=20.0)
 
@@ -28,9 +31,11 @@ PRUNE_ROWS = 1000
 """Past this many rows, a regression's `prune_nats` grows with them: so do the dips between good orders."""
 
 
+@once_per_study
 def effort_for(study: Study) -> Effort:
     states = np.array([len(column.states) for column in study.columns])
     if study.numeric.mean() > 0.2 or ((states > 4) & study.data.features.graded).mean() > 0.3:
         effort = NUMBERS if study.numeric.all() else MIXED
         return replace(effort, prune_nats=effort.prune_nats * max(1.0, study.rows / PRUNE_ROWS))
-    return replace(CATEGORIES, prune_nats=CATEGORIES.prune_nats * max(1.0, float(states.mean()) / 3))
+    prune_nats = CATEGORIES.prune_nats * max(1.0, float(states.mean()) / 3)
+    return replace(CATEGORIES, prune_nats=prune_nats, tables_first=not study.numeric.any())

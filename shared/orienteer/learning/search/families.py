@@ -27,6 +27,8 @@ class Scorer(NamedTuple):
     family: Nodes
     """Room for two lists of variables."""
     spare: Floats
+    thorough: int
+    """If not, the quick score has the last word."""
 
 
 ScorerPointer = Sequence[Scorer]
@@ -78,17 +80,18 @@ def full_score_of(scorer: ScorerPointer, child: int, parents: Nodes, extra: int)
     """The full score of the sorted `parents` together with `extra`, which may be NO_VARIABLE."""
     memo, key = scorer[0].memo, _family_key(child, parents)
     key ^= np.uint64(0) if extra == NO_VARIABLE else arc_key(extra, child)
-    score = recall(memo, ~key)
+    thorough = scorer[0].thorough
+    score = recall(memo, ~key if thorough else key)
     if np.isnan(score):
         score = recall(memo, key)
         if np.isnan(score):
             score = _quick_afresh(scorer, child, parents, extra, False)
-        if len(scorer[0].bench.data.features.gram):
+        if thorough:
             family = scorer[0].family[0]
             score = call_at(
                 scorer[0].entries.full, scorer, (child, family[: _with_extra(parents, extra, family)], score)
             )
-        remember(memo, ~key, score)
+        remember(memo, ~key if thorough else key, score)
     return score
 
 
@@ -96,7 +99,7 @@ def full_score_of(scorer: ScorerPointer, child: int, parents: Nodes, extra: int)
 def may_add_up(scorer: ScorerPointer, child: int) -> bool:
     """Whether the quick score of this child is a table's, which a sum of effects could better."""
     data = scorer[0].bench.data
-    return data.categories.states[child] > 1 and len(data.features.gram) > 0 and not data.features.sample.size
+    return data.categories.states[child] > 1 and scorer[0].thorough > 0 and not data.features.sample.size
 
 
 @bare_kernel
@@ -131,7 +134,7 @@ def gains_by_family(scorer: Scorer, parents_of: Mask) -> Floats:
         for other in range(len(parents_of)):
             parents[held], held = other, held + parents_of[child, other]
         gains[child, 0] = _quick_afresh(pointer, child, parents[:held], NO_VARIABLE, False)
-        if len(scorer.bench.data.features.gram):
+        if scorer.thorough:
             call_at(scorer.entries.full, pointer, (child, parents[:held], gains[child, 0]))
             for family in range(gains.shape[1]):
                 gains[child, family] = scorer.bench.gains[family]

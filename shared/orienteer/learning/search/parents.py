@@ -129,7 +129,7 @@ def fill_full_changes(
         rest ^= bit
 
 
-@bare_kernel
+@borrowing_kernel
 def _grow_and_shrink(
     scorer: ScorerPointer,
     candidates: Candidates,
@@ -153,7 +153,7 @@ def _grow_and_shrink(
     return chosen
 
 
-@bare_kernel
+@borrowing_kernel
 def _fill_changes(
     scorer: ScorerPointer,
     candidates: Candidates,

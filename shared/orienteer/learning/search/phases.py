@@ -45,6 +45,7 @@ def orientation(study: Study, state: State, progress: Progress) -> State:
     """Climb from a random order to a first DAG among those pairs."""
     knowledge = study.knowledge
     climb = Climb(modelled(_pilot(study) or study, SPARSE), knowledge, state.association, state.positions)
+    climb.thorough = not effort_for(climb.study).tables_first
     associated = strongest(state.association, effort_for(climb.study).associated)
     among = candidates_among(study.possible(knowledge), knowledge.linked, state.association, associated)
     climb.walk(among, arc_weights(sparseness(None, knowledge), knowledge, {}), 0, 0, progress, afresh=True)

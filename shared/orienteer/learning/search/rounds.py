@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from orienteer.graphs.marks import DEFINITIVE, Mask
 from orienteer.learning.beliefs import Trust
 from orienteer.learning.knowledge import Knowledge
@@ -31,10 +33,13 @@ def improve(
 ) -> State:
     """Run a round for each of `shakes`. If they are `final`, sample the chances, and overlook no arc."""
     climb = Climb(study, knowledge, state.association, state.positions)
+    climb.thorough = final or not effort_for(study).tables_first
     among, size = study.possible(knowledge), len(state.dag)
     for step in range(len(shakes) + EXTRA_ROUNDS * final):
         watch, planned = portion(progress, 1 - 0.5**step, 1 - 0.5 ** (step + 1)), step < len(shakes)
-        wider, weights, helpful = search_space(study, state, knowledge, portion(watch, 0, 0.1))
+        wider, weights, helpful = search_space(
+            study, state, knowledge, portion(watch, 0, 0.1), climb.thorough
+        )
         if not planned and not (helpful & ~among & (state.positions[:, None] < state.positions)).any():
             break
         among, count = wider, round(max(size, 25) * shakes[step]) if planned else 0
@@ -45,12 +50,17 @@ def improve(
 
 
 def search_space(
-    study: Study, state: State, knowledge: Knowledge, progress: Progress
+    study: Study, state: State, knowledge: Knowledge, progress: Progress, thorough: bool = True
 ) -> tuple[Mask, Floats, Mask]:
     """The candidate arcs and the log priors that suit the DAG so far, and all the arcs that would improve
     it."""
     dag, effort, possible = state.dag, effort_for(study), study.possible(knowledge)
-    gains = arc_gains(study, dag, possible, progress)
+    gains = arc_gains(study, dag, possible, progress, thorough and not effort.tables_first)
+    if thorough and effort.tables_first:  # a sum of effects seldom takes a parent that shows nothing alone
+        near = possible & (
+            strongest(state.association, effort.associated + effort.promising) | dag | knowledge.claimed
+        )
+        gains = np.where(near, arc_gains(study, dag, near, progress), gains)
     weights = arc_weights(sparseness(dag, knowledge), knowledge, _trust(knowledge, dag, gains))
     wanted = strongest(state.association, effort.associated) | promising(
         dag, gains, study.numeric, effort.promising

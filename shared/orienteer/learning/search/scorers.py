@@ -21,23 +21,30 @@ def _shared(study: Study) -> tuple[Priors, Words, dict[int, Scorer]]:
     return priors_for(study.data, study.scratch()), new_memo(size * (2000 + 4 * size), 2), {}
 
 
-def scorer_for(study: Study, thread: int = 0) -> Scorer:
+def scorer_for(study: Study, thread: int = 0, thorough: bool = True) -> Scorer:
     priors, memo, scorers = _shared(study)
     if thread not in scorers:
         bench, size = new_bench(study.data, study.scratch(thread), priors, study.model), len(study.names) + 1
         scorers[thread] = Scorer(
-            bench, entries_for(bench), memo, np.empty((2, size), np.int64), np.empty(size)
+            bench, entries_for(bench), memo, np.empty((2, size), np.int64), np.empty(size), 0
         )
-    return scorers[thread]
+    return scorers[thread]._replace(thorough=int(thorough and len(study.data.features.gram) > 0))
 
 
-def gains_of(study: Study, dag: Mask, wanted: Mask, in_full: float, progress: Progress = unwatched) -> Floats:
+def gains_of(
+    study: Study,
+    dag: Mask,
+    wanted: Mask,
+    in_full: float,
+    progress: Progress = unwatched,
+    thorough: bool = True,
+) -> Floats:
     """What each wanted arc adds to its child's other parents, and -inf for the rest.
 
     An arc outside the DAG gets its full score if it seems to add over `in_full` nats.
     """
     gains, parts = np.full(dag.shape, -np.inf), min(thread_count(), len(dag))
-    scorers = [scorer_for(study, part) for part in range(parts)]
+    scorers = [scorer_for(study, part, thorough) for part in range(parts)]
     parents, wanted = dag.T.copy(), wanted.T.copy()  # the kernel has a row for each child
 
     def fill_share(part: int, signal: Signal) -> None:
