@@ -86,10 +86,11 @@ def run(quick: bool) -> str:
         renamed(load_breast_cancer(as_frame=True).frame, seed) for seed in range(2 if quick else 4)
     )
     changing = {link for link in first if any(link not in other for other in others)}
-    means = (
+    lost, rest = (
         fmean([first[link] for link in links] or [np.nan]) for links in (changing, first.keys() - changing)
     )
     return (
-        f"{markdown_table(header, rows)}\n\nOn the breast cancer table, {len(changing)} of {len(first)} links are lost under "
-        "at least one of three other seeds and sets of names. Their mean confidence is {:.2f}, and that of the rest {:.2f}."
-    ).format(*means)
+        f"{markdown_table(header, rows)}\n\nOn the breast cancer table, {len(changing)} of {len(first)} "
+        "links are lost under at least one of three other seeds and sets of names. "
+        f"Their mean confidence is {lost:.2f}, and that of the rest {rest:.2f}."
+    )

@@ -16,8 +16,11 @@ from orienteer.scores.bench import BenchPointer, Nodes
 from orienteer.scores.tuning import GRAIN, MARKED_SHARE
 from orienteer.statistics.elementary import log
 from orienteer.statistics.features import Floats
-from orienteer.statistics.regression import DETERMINED, MAX_FEATURES, TINY_VARIANCE, unexplained
+from orienteer.statistics.regression import DETERMINED, MAX_FEATURES, TINY_VARIANCE, solve_back, unexplained
 
+BEND_ALLOWANCE = 1.6
+"""A curve gains more than its correlation with the residuals says, as far as the other features explain
+it."""
 PATIENCE = 4
 """An ordered parent's further features are tried until this many in a row have not paid."""
 
@@ -35,10 +38,16 @@ def regress(bench: BenchPointer, child: int, by_class: bool, parents: Nodes) -> 
     A category takes its categorical parents first. `Bench.partial` gets the gain and price of those alone.
     """
     states, size, gain, price = bench[0].data.categories.states, 0, 0.0, 0.0
+    solved = -1
     for stage in range(4):
         further, numbers = (stage & 1, stage >> 1) if states[child] else (stage >> 1, stage & 1)
         for parent in parents:
-            if numbers == (not states[parent]):
+            if numbers != (not states[parent]):
+                continue
+            if further and numbers and not by_class and solved != size:
+                solved = size
+                _fill_slopes(bench, size)
+            if not further or not numbers or by_class or _may_bend(bench, child, size, parent):
                 size, gain, paid = extend(
                     bench, child, by_class, size, gain, parent, not further, further > 0
                 )
@@ -48,7 +57,32 @@ def regress(bench: BenchPointer, child: int, by_class: bool, parents: Nodes) -> 
     return size, gain, price
 
 
-@bare_kernel
+@borrowing_kernel
+def _fill_slopes(bench: BenchPointer, size: int) -> None:
+    """Of a lone target, into the second line of `shadows`."""
+    for at in range(size):
+        bench[0].shadows[1, at] = bench[0].shadows[0, at]
+    solve_back(bench[0].scratch.fit.factor, size, bench[0].shadows[1])
+
+
+@borrowing_kernel
+def _may_bend(bench: BenchPointer, child: int, size: int, parent: int) -> bool:
+    """Whether a number's curves go with the residuals enough to be worth fitting, which takes far longer."""
+    data, chosen, slopes = bench[0].data, bench[0].scratch.fit.chosen, bench[0].shadows[1]
+    gram, first, merit = data.features.gram, data.features.first, 0.0
+    scale = BEND_ALLOWANCE * data.rows / (2 * max(1 - bench[0].explained[size, 0], TINY_VARIANCE))
+    for feature in range(first[parent] + 1, first[parent + 1]):
+        crossed = gram[feature]
+        shared = crossed[np.uint64(first[child])]
+        for at in range(size):
+            shared -= slopes[at] * crossed[np.uint64(chosen[at])]
+        merit += scale * shared * shared - max(data.logs[data.rows, 0] / 2, bench[0].least_bend)
+        if merit > 0:
+            return True
+    return False
+
+
+@borrowing_kernel
 def extend(
     bench: BenchPointer,
     child: int,

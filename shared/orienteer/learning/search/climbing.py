@@ -36,7 +36,7 @@ class Climb:
         self.study, self.knowledge = study, knowledge
         self.positions, self._association = positions.copy(), association
         self.dag = np.zeros((len(positions),) * 2, np.bool_)
-        self.thorough = True
+        self.thorough, self.prune_nats = True, effort_for(study).prune_nats
         self.value = -np.inf
         """The DAG's log posterior."""
         self._random = np.random.default_rng(study.options.seed)
@@ -94,8 +94,7 @@ class Climb:
         unsettled, ranked = np.zeros((2, size), np.int64)
         memo = new_memo(size * (256 if shakes else 64), 3)
         sets = np.zeros((size, 2), np.uint64)
-        prune_nats = effort_for(self.study).prune_nats
-        return Walker(numbers, sets, memo, random, unsettled, ranked, new_lists(), prune_nats)
+        return Walker(numbers, sets, memo, random, unsettled, ranked, new_lists(), self.prune_nats)
 
 
 def _along_strongest_tree(association: Floats) -> Floats:

@@ -10,9 +10,9 @@ import numpy as np
 from orienteer.graphs.marks import DEFINITIVE, LINE, Mask
 from orienteer.learning.beliefs import chance_of
 from orienteer.learning.knowledge import Knowledge
-from orienteer.learning.search.rivals import crowding
 from orienteer.learning.search.shapes import branching_odds, clear_directions
 from orienteer.learning.search.state import State
+from orienteer.learning.search.texture import crowding, is_smooth
 from orienteer.learning.settling import SettledGraph
 from orienteer.learning.study import Study
 from orienteer.scores.models import CROWDED, SPARSE
@@ -24,7 +24,7 @@ of the numbers are counts or heaps; under the sparse model; and, as a factor, wh
 triangle."""
 FEW_TRIANGLES, ALL_TRIANGLES = 0.6, 0.85
 MANY_TIED = 0.25
-SAMPLED_ODDS = 0.7
+SAMPLED_ODDS = 0.8
 """The few orders that are sampled overstate their log odds."""
 LONE_SHAPE, SHAPES_BORNE_OUT = 0.45, 8
 """A shape counts this much if it is a rounded table's only arc, and fully once so many arcs have fitted."""
@@ -66,6 +66,8 @@ def direction_odds(study: Study, state: State, dag: Mask, knowledge: Knowledge) 
 def chance_of_fit(study: Study, dag: Mask) -> float:
     if study.model is CROWDED:
         return 0.0
+    if is_smooth(study):
+        return FITS_NUMBERS
     triangles = crowding(dag) * dag.sum() / (dag.sum() + 2)  # one triangle is no crowd
     sparse = float(np.interp(triangles, (FEW_TRIANGLES, ALL_TRIANGLES), (1, FITS_CROWDED)))
     if not study.numeric.any():

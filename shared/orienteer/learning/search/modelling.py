@@ -7,9 +7,9 @@ import numpy as np
 
 from orienteer.graphs.marks import Mask
 from orienteer.learning.search.effort import effort_for
-from orienteer.learning.search.rivals import crowding
 from orienteer.learning.search.rounds import improve
 from orienteer.learning.search.state import State
+from orienteer.learning.search.texture import crowding, is_smooth
 from orienteer.learning.study import Study, once_per_study
 from orienteer.progress import Progress, portion
 from orienteer.scores.models import CROWDED, EXACT, SPARSE, Model
@@ -23,9 +23,10 @@ SPARE_ARCS = 0.12
 """The exact model may have this share more arcs than the sparse one. If it needs more, they are patches."""
 MOST_WORK = 300.0
 """A table whose categories have many parents of many states would take the exact model minutes."""
-MANY_TRIANGLES, MANY_LINKS = 0.6, 0.25
-"""The share of the arcs that close a triangle, or of the pairs that are linked, from which a graph is
-crowded."""
+FEW_ARCS = 12
+SOME_TRIANGLES, ALL_TRIANGLES, FEW_VARIABLES = 0.4, 0.88, 15
+"""The crowded model is tried on a small table, or if the first share of the sparse model's arcs close a
+triangle. It stands if the second share of its own do."""
 
 
 def modelled(study: Study, model: Model) -> Study:
@@ -54,16 +55,29 @@ def first_round(study: Study, state: State, progress: Progress) -> State:
     if not study.numeric.any():
         return round_under(EXACT, state, 0)
     exact = round_under(EXACT, state, 0) if _work(_sparse(study), state.dag) <= MOST_WORK else None
-    if exact and misfit(study.data, exact.dag) > MISFIT:
+    if exact and (_too_crowded(study, exact.dag) or misfit(study.data, exact.dag) > MISFIT):
         exact = None
-    if exact and exact.dag.sum() <= state.dag.sum():
+    if exact and _stands_against(study, exact.dag, state.dag, 0):
         return exact
     sparse = round_under(SPARSE, state, 1)
-    if exact and exact.dag.sum() <= (1 + SPARE_ARCS) * sparse.dag.sum() + 1:
+    if exact and _stands_against(study, exact.dag, sparse.dag, 1 + SPARE_ARCS * sparse.dag.sum()):
         return exact
-    pairs = len(sparse.dag) * (len(sparse.dag) - 1) / 2
-    crowded = crowding(sparse.dag) >= MANY_TRIANGLES or sparse.dag.sum() >= MANY_LINKS * pairs
-    return round_under(CROWDED, sparse, 2) if crowded else sparse
+    if crowding(sparse.dag) < SOME_TRIANGLES and len(sparse.dag) > FEW_VARIABLES:
+        return sparse
+    crowded = round_under(CROWDED, sparse, 2)
+    return crowded if crowding(crowded.dag) >= ALL_TRIANGLES else sparse
+
+
+def _too_crowded(study: Study, dag: Mask) -> bool:
+    """With so many arcs to choose from, a short table can pass any test of fit."""
+    return crowding(dag) >= ALL_TRIANGLES and dag.sum() > FEW_ARCS and not is_smooth(study)
+
+
+def _stands_against(study: Study, exact: Mask, sparse: Mask, spare: float) -> bool:
+    """The exact model can hide a misfit by turning arcs. So unless it needs fewer, the other DAG must fit it
+    too."""
+    excess = int(exact.sum()) - int(sparse.sum())
+    return excess < 0 or (excess <= spare and misfit(study.data, sparse) <= MISFIT)
 
 
 def _work(study: Study, dag: Mask) -> float:

@@ -9,40 +9,38 @@ from dataclasses import replace
 
 import numpy as np
 
-from orienteer.graphs.marks import Mask
 from orienteer.learning.search.climbing import Climb
 from orienteer.learning.search.rounds import search_space
 from orienteer.learning.search.state import State
+from orienteer.learning.search.texture import crowding, is_smooth
 from orienteer.learning.study import Study
 from orienteer.progress import Progress, portion
 from orienteer.statistics.features import Floats
 
 CROWDED = 0.7
-MOST_STARTS, STARTS_TIMES_VARIABLES = 10, 240
-SHAKES, SAMPLES = 3, 3
+MOST_STARTS, MOST_WORK = 10, 130_000
+"""A start costs about the square of the variables times that of a family's size."""
+ALL_CANDIDATES = 24
+"""Up to this many variables, no start is held to the candidates that suited the first DAG."""
+SHAKES, SAMPLES, WIDER = 3, 3, 5
 RIVALS_SAY = 0.45
 """Their share in each chance. It is under a half, so that the graph stays one that fits as a whole."""
-
-
-def crowding(dag: Mask) -> float:
-    """The share of the arcs that close a triangle."""
-    links = (dag | dag.T).astype(np.float32)
-    causes, effects = np.nonzero(dag)
-    return float((links[causes] * links[effects]).any(1).mean()) if len(causes) else 0.0
 
 
 def best_of_rivals(study: Study, state: State, progress: Progress) -> tuple[State, Floats | None]:
     """The best order that any start reaches, and each arc's mean chance over all of them if there were
     any."""
     size = len(state.dag)
-    starts = min(MOST_STARTS, STARTS_TIMES_VARIABLES // size)
-    if starts < 2 or size < 6 or crowding(state.dag) < CROWDED:
+    starts = min(MOST_STARTS, int(MOST_WORK / (size * size * (state.dag.sum() / size + 1) ** 2)))
+    if starts < 2 or size < 6 or crowding(state.dag) < CROWDED or is_smooth(study):
         return state, None
     among, weights, _ = search_space(study, state, study.knowledge, portion(progress, 0, 0.05))
+    among = study.possible(study.knowledge) if size <= ALL_CANDIDATES else among
     climb, random = (
         Climb(study, study.knowledge, state.association, state.positions),
         np.random.default_rng(study.options.seed),
     )
+    climb.prune_nats *= min(WIDER, max(1, study.rows / 1500))  # strong links put deep dips between orders
     best, chances = -np.inf, np.zeros((size, size))
     for start in range(starts):
         # Every other start goes on from the best so far, and the rest from nowhere.

@@ -20,7 +20,8 @@ from orienteer.statistics.features import Floats
 
 EXTRA_ROUNDS = 4
 """The most that follow the planned ones, while an arc outside the candidates would still help."""
-SAMPLES = 10
+SAMPLES, SAMPLED_MOVES = 10, 240
+"""Each walker samples this many orders, or more if that takes no more moves."""
 
 
 def improve(
@@ -43,7 +44,7 @@ def improve(
         if not planned and not (helpful & ~among & (state.positions[:, None] < state.positions)).any():
             break
         among, count = wider, round(max(size, 25) * shakes[step]) if planned else 0
-        samples = SAMPLES if final and step >= len(shakes) - 1 else 0
+        samples = max(SAMPLES, SAMPLED_MOVES // size) if final and step >= len(shakes) - 1 else 0
         chances = climb.walk(among, weights, count, samples, portion(watch, 0.1, 1))
         state = replace(state, positions=climb.positions, dag=climb.dag, chances=chances)
     return state
