@@ -55,8 +55,10 @@ class Views:
         return self.summed(self.weights(trust) * self.odds)
 
     def summed(self, values: Floats) -> Floats:
-        upper = np.bincount(self.cell, values, self.size**2).astype(float).reshape(self.size, self.size)
-        return upper + self.mirror * upper.T
+        sums, (a, b) = np.zeros((self.size, self.size)), np.divmod(self.cell, self.size)
+        np.add.at(sums, (a, b), values)
+        sums[b, a] = self.mirror * sums[a, b]
+        return sums
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ not link is uncorrelated. That is tested as in Shah and Peters (2020), which sui
 stays valid if one of the two regressions misfits. It shares nothing with the scores that chose the graph.
 """
 
+from functools import cached_property
 from itertools import combinations
 from statistics import NormalDist
 
@@ -21,10 +22,10 @@ from orienteer.tables import Column
 
 Singles = NDArray[np.float32]
 
-MOST_ROWS = 4000
+MOST_ROWS = 3000
 FEWEST_ROWS = 30
-MOST_STATES = 4
-"""Of a category's states, only the commonest are looked at."""
+MOST_STATES, MOST_STATES_OF_A_CAUSE = 4, 30
+"""Of a category's states, only the commonest are told apart."""
 MOST_PRODUCTS = 3
 """A variable's regression has the products of this many of its causes."""
 FALSE_ALARMS = 0.05
@@ -32,6 +33,9 @@ FALSE_ALARMS = 0.05
 SLIGHT = 0.1
 """A smaller correlation is not counted, however many rows show it."""
 WORST = 5
+
+_KNOTS = np.array([0.002, 0.1, 0.3, 0.5, 0.7, 0.9, 0.998])
+"""As quantiles. The outer two bound the values, so that one wild cell decides nothing."""
 
 
 def check_of(study: Study, finding: Finding, dag: Mask) -> Check:
@@ -45,23 +49,28 @@ def check_of(study: Study, finding: Finding, dag: Mask) -> Check:
         return {"pairs": 0, "failed": 0, "detectable": None, "worst": [], "text": text}
 
     shapes = [_Shape(column, stride) for column in study.columns]
-    left = [
-        _residuals(own, [shapes[at] for at in np.flatnonzero(dag[:, child])])
-        for child, own in enumerate(shapes)
-    ]
-    starts, residuals = np.cumsum([0, *map(len, left)])[:-1], np.concatenate(left)
-    correlations, squares = np.abs(residuals @ residuals.T), residuals * residuals
-    widths = np.array([len(each) for each in left])
+    causes: list[list[_Shape]] = [[] for _ in shapes]
+    for cause, effect in pairs(dag):
+        causes[effect].append(shapes[cause])
+    left = [_residuals(own, given) for own, given in zip(shapes, causes, strict=True)]
+    residuals, widths = np.concatenate(left), np.array([len(each) for each in left])
     critical = -NormalDist().inv_cdf(FALSE_ALARMS / (widths @ tested @ widths))
-    correlations *= correlations > critical * np.sqrt(squares @ squares.T)
-    largest = np.maximum.reduceat(np.maximum.reduceat(correlations, starts, 0), starts, 1) * tested
-    failed = sorted(pairs(np.triu(largest >= SLIGHT)), key=lambda pair: -largest[pair])
+    detectable = min(max(SLIGHT, critical / rows**0.5), 1.0)
+    correlations, owner = np.abs(residuals @ residuals.T), np.arange(len(left)).repeat(widths)
+    first, second = np.divmod(np.flatnonzero(correlations >= detectable), len(residuals))
+    largest: dict[tuple[int, int], float] = {}
+    for at in np.flatnonzero(tested[owner[first], owner[second]] & (first < second)).tolist():
+        products, pair = residuals[first[at]] * residuals[second[at]], (owner[first[at]], owner[second[at]])
+        size = float(correlations[first[at], second[at]])
+        if size > max(largest.get(pair, 0), critical * np.linalg.norm(products)):
+            largest[pair] = size
+    failed = sorted(largest, key=lambda pair: (-largest[pair], pair))
     worst: list[Leftover] = []
     for pair in failed[:WORST]:
         a, b = pair if pair[1] not in naming.past else pair[::-1]
-        size = round(min(float(largest[pair]), 1.0), 2)
+        size = round(min(largest[pair], 1.0), 2)
         worst.append({**ends(naming, a, b), "lag": naming.variable(a)[1], "correlation": size})
-    detectable = round(min(max(SLIGHT, critical / rows**0.5), 1.0), 2)
+    detectable = round(detectable, 2)
     text = _sentence(count, len(failed), detectable, worst)
     return {"pairs": count, "failed": len(failed), "detectable": detectable, "worst": worst, "text": text}
 
@@ -104,34 +113,42 @@ class _Shape:
     """A column's cells in the forms that the check reads."""
 
     def __init__(self, column: Column, stride: int) -> None:
-        cells = column.values[::stride]
-        self.cells, self.states = cells, len(column.states)
-        if column.states:
-            counts = np.bincount(cells, minlength=2)
-            common = np.argsort(-counts, kind="stable")[:, None].astype(cells.dtype)
-            self.curves = (cells == common[1:30]).astype(np.float32)
-            self.own = self.curves if len(counts) == 2 else (cells == common[:MOST_STATES]).astype(np.float32)
-        else:
-            ordered = np.sort(cells)
-            low, *knots, high = ordered[
-                (np.array([0.002, 0.1, 0.3, 0.5, 0.7, 0.9, 0.998]) * len(cells)).astype(int)
-            ]
-            tame = cells.clip(low, high)
-            scale = tame.std() or 1.0
-            self.own = ((tame - tame.mean()) / scale).astype(np.float32)[None]
-            bends = np.maximum(tame - np.unique(knots)[:, None], 0) / scale
-            self.curves = np.concatenate([self.own, bends], dtype=np.float32)
+        self.cells, self.states = column.values[::stride], len(column.states)
+
+    @cached_property
+    def common(self) -> NDArray[np.intp]:
+        """The states, commonest first, less the one that the others imply."""
+        if self.states <= MOST_STATES + 1:
+            return np.arange(max(self.states - 1, 1))
+        return np.argsort(-np.bincount(self.cells, minlength=self.states), kind="stable")[:-1]
+
+    @cached_property
+    def own(self) -> Singles:
+        """What is correlated with the other variables."""
+        return self.curves[: MOST_STATES if self.states else 1]
+
+    @cached_property
+    def curves(self) -> Singles:
+        """What stands for it as a cause: indicators, or a number within bounds and a bend at each knot."""
+        if self.states:
+            return (self.cells == self.common[:MOST_STATES_OF_A_CAUSE, None]).astype(np.float32)
+        low, *knots, high = np.sort(self.cells)[(_KNOTS * len(self.cells)).astype(int)]
+        tame = self.cells.clip(low, high)
+        bends = np.maximum(tame - np.unique(knots)[:, None], 0)
+        return (np.concatenate([tame[None] - tame.mean(), bends]) / (tame.std() or 1.0)).astype(np.float32)
 
 
 def _residuals(own: _Shape, causes: list[_Shape]) -> Singles:
     """What the causes leave of each of a variable's own rows, at unit length."""
-    rows = own.own.shape[1]
-    cell, cells, terms = np.zeros(rows, np.int64), 1, []
+    rows = len(own.cells)
+    cell, cells, terms = np.zeros(rows, np.intp), 1, []
     for cause in causes:
         if cause.states and cells * cause.states <= rows / 10:
             cell, cells = cell * cause.states + cause.cells, cells * cause.states
         else:
             terms.append(cause.curves)
+    if own.states and not terms:
+        return _left_by_table(own, cell * own.states + own.cells, cells)
     for first, second in combinations(causes[:MOST_PRODUCTS], 2) if terms else ():
         terms.append((first.own[:, None] * second.own).reshape(-1, rows))
     both = np.concatenate([own.own, *terms])[: len(own.own) + rows // 5]
@@ -142,6 +159,19 @@ def _residuals(own: _Shape, causes: list[_Shape]) -> Singles:
         wide = design.astype(np.float64)
         slopes = np.linalg.solve(wide @ wide.T + 1e-6 * rows * np.eye(len(wide)), wide @ left.T)
         left = left - (slopes.T @ wide).astype(np.float32)
-    # What is left of a variable that its causes all but determine is rounding error.
-    lengths = np.sqrt((left * left).sum(1, keepdims=True))
-    return np.where(lengths > 0.01 * rows**0.5, left / np.maximum(lengths, 1e-6), np.float32(0))
+    return left * _to_unit_length((left * left).sum(1), rows)[:, None]
+
+
+def _left_by_table(own: _Shape, joint: NDArray[np.intp], cells: int) -> Singles:
+    """The same for a category whose causes are categories, with the work done once for each cell."""
+    counts = np.bincount(joint, minlength=cells * own.states).reshape(cells, own.states)
+    shown = own.common[:MOST_STATES]
+    shares = counts.T[shown] / np.maximum(counts.sum(1), 1)
+    left = ((np.arange(own.states) == shown[:, None, None]) - shares[:, :, None]).reshape(len(shown), -1)
+    left *= _to_unit_length(left**2 @ counts.ravel(), len(joint))[:, None]
+    return left.astype(np.float32).take(joint, axis=1)
+
+
+def _to_unit_length(squares: NDArray[np.floating], rows: int) -> Singles:
+    """The factors. What is left of a variable that its causes all but determine is rounding error."""
+    return ((squares > 1e-4 * rows) / np.sqrt(squares + 1e-12)).astype(np.float32)

@@ -42,13 +42,14 @@ def signs_of(finding: Finding, traces: Mapping[Pair, Traces], rows: int) -> dict
     """What the regression reads, for each of the arcs in turn."""
     dag, chances = finding.dag, finding.chances_or_marks()
     links = (dag | dag.T).astype(np.float32)
-    triangles, doubts = links @ links, np.where(links, 0, chances + chances.T)
+    doubts = np.where(links, 0, chances + chances.T).astype(np.float32)
     trace, imitation = np.zeros((2, *dag.shape))
     for (tail, head), found in traces.items():
         for other, odds in found.needless.items():
             trace[tail, head] += (nats := np.logaddexp(0, min(odds, 8)))
             imitation[other, head] = max(imitation[other, head], nats)
     tails, heads = at = tuple(np.array(list(traces), np.int64).reshape(-1, 2).T)
+    triangles = (links[tails] * links[heads]).sum(1)
     support, ones = np.maximum(finding.support[at], 1), np.ones(len(traces))
     invisible = np.array([found.unseen < VISIBLE for found in traces.values()], np.bool_)
     return {
@@ -56,7 +57,7 @@ def signs_of(finding: Finding, traces: Mapping[Pair, Traces], rows: int) -> dict
         "clean trace": ones * [found.clean for found in traces.values()],
         "trace": np.minimum(trace[at], 10),
         "imitation": imitation[at],
-        "triangles": np.log1p(np.minimum(triangles[at], 4)),
+        "triangles": np.log1p(np.minimum(triangles, 4)),
         "triangle nearly drawn": np.maximum(doubts[heads] * links[tails], doubts[tails] * links[heads]).max(
             1
         ),
@@ -64,7 +65,7 @@ def signs_of(finding: Finding, traces: Mapping[Pair, Traces], rows: int) -> dict
         "near copy": invisible * np.maximum(np.log(support / rows) + 2, 0),
         "tail's causes no witness": ones * (invisible & dag[:, tails].any(0)),
         "tail's links": np.log(np.minimum(links[tails].sum(1), 9)),
-        "graph's thickets": ones * min(np.log(((triangles[dag] > 1).sum() + 0.5) / (dag.sum() + 10)), -1),
+        "graph's thickets": ones * min(np.log(((triangles > 1).sum() + 0.5) / (dag.sum() + 10)), -1),
         "graph's density": ones * np.clip(dag.sum() / len(dag), 1, 1.9),
     }
 

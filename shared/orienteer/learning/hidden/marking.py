@@ -48,7 +48,8 @@ def with_hidden_causes(study: Study, knowledge: Knowledge, finding: Finding) -> 
     stated = (beliefs > 0) & ~knowledge.defined & ~knowledge.defined.T
     odds = np.where(stated, np.maximum(odds, LEAST_BY_DATA), odds) + beliefs
     drawn = links | _stated_outright(knowledge)
-    hidden = np.where(drawn, chance_of(odds), 0.0)
+    hidden = np.zeros(dag.shape)
+    hidden[drawn] = chance_of(odds[drawn])
 
     marked = set(pairs(np.triu(hidden > 0.5)))
     chances = None if finding.chances is None else finding.chances.copy()

@@ -10,11 +10,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from orienteer.graphs.marks import DEFINITIVE, LINE, Mask, closes_cycle, pairs
-from orienteer.learning.beliefs import CERTAIN, chance_of, log_odds, strong
-from orienteer.learning.finding import Finding
+from orienteer.learning.beliefs import CERTAIN, log_odds, strong
+from orienteer.learning.finding import Finding, Pair
 from orienteer.learning.knowledge import Knowledge
 from orienteer.learning.reliability import weigh_experts
-from orienteer.learning.search.priors import sparseness
+from orienteer.learning.search.priors import arc_prior
 from orienteer.learning.settling import SettledGraph
 from orienteer.statistics.features import Floats
 
@@ -48,43 +48,80 @@ def with_experts(evidence: Evidence, knowledge: Knowledge, threshold: float) -> 
         by_data[a, b], by_data[b, a] = earned, -earned
     trust, experts = weigh_experts(knowledge, dag, by_data, support)
     beliefs = knowledge.opinions.direction.pooled(trust)
-    one_way = knowledge.permitted & ~knowledge.permitted.T
-    odds = np.where(one_way, CERTAIN, np.where(one_way.T, -CERTAIN, by_data + beliefs))
 
     graph = SettledGraph(dag, knowledge.permitted, unshown)
     compelled = graph.marks == DEFINITIVE
-    if one_way.any():
-        following = compelled & (SettledGraph(dag, np.ones_like(dag), unshown).marks == LINE)
-        odds += min(CERTAIN, evidence.structure_odds) * (following.astype(float) - following.T)
-    odds += _inherited(graph, odds, evidence, threshold)
-    least = max(log_odds(threshold) - 1e-9, 1e-9)
-    for a, b in pairs((graph.marks == DEFINITIVE) & (odds < least)):
-        if compelled[a, b] or odds[a, b] > -least:
-            graph.undirect(a, b)
-    yielding = {}
-    for a, b in strong(odds, threshold, graph.marks == LINE):
-        if graph.turn(a, b, "data") and compelled[b, a] and beliefs[a, b] > 0:
-            yielding[b, a] = float(by_data[b, a])
-    for a, b in pairs(graph.marks == LINE):
-        if closes_cycle(graph.marks, b, a) and graph.turn(a, b, "propagation"):
-            odds[a, b] = max(odds[a, b], log_odds(threshold), 0.0)
-            odds[b, a] = -odds[a, b]
-    graph.credit(pairs((graph.marks == DEFINITIVE) & (beliefs > np.maximum(odds - beliefs, 0))), "expert")
+    odds = _all_evidence(graph, by_data, beliefs, unshown, evidence, knowledge, threshold)
+    turned = _follow(graph, odds, threshold)
+    yielding = {(b, a): float(by_data[b, a]) for a, b in turned if beliefs[a, b] > 0 and dag[b, a]}
+    if not any(compelled[arc] for arc in yielding) and not (compelled & (graph.marks.T == DEFINITIVE)).any():
+        yielding = {}  # only edges that the class leaves free were turned
+    directed = pairs(graph.marks == DEFINITIVE)
+    graph.credit([arc for arc in directed if beliefs[arc] > max(odds[arc] - beliefs[arc], 0)], "expert")
 
-    before = graph.marks == DEFINITIVE
     yielding |= {arc: -BY_TIERS for arc in graph.keep_order(knowledge, odds) if dag[arc]}
-    by_tiers = (graph.marks == DEFINITIVE) & ~before
-    odds = np.where(
-        by_tiers, np.maximum(odds, BY_TIERS), np.where(by_tiers.T, np.minimum(odds, -BY_TIERS), odds)
-    )
-    # Where a cycle kept an edge from going the way that the evidence leans, the lean tells nothing.
-    blocked = ((graph.marks == LINE) & (odds >= least)) | ((graph.marks.T == DEFINITIVE) & (odds > 0))
-    odds[blocked | blocked.T] = 0
-
-    linked = evidence.chances + evidence.chances.T
-    chances = np.where(links, linked * chance_of(odds), evidence.chances)
-    prior = float(sparseness(dag, knowledge)[0, 1])
+    chances, least, before = evidence.chances.copy(), max(log_odds(threshold), 0.0), set(directed)
+    for a, b in pairs(dag):
+        a, b = (b, a) if graph.marks[b, a] == DEFINITIVE else (a, b)
+        lean = odds[a, b]
+        if graph.marks[a, b] == DEFINITIVE:  # it may be so only because the other way would close a cycle
+            lean = max(lean, least if (a, b) in before else BY_TIERS)
+        link, forwards = chances[a, b] + chances[b, a], (1 + math.tanh(lean / 2)) / 2
+        chances[a, b], chances[b, a] = link * forwards, link * (1 - forwards)
+    prior = arc_prior(dag, knowledge)
     return Finding(graph, dag, support, chances, experts, trust=trust, yielding=yielding, arc_prior=prior)
+
+
+def _all_evidence(
+    graph: SettledGraph,
+    by_data: Floats,
+    beliefs: Floats,
+    unshown: Mask,
+    evidence: Evidence,
+    knowledge: Knowledge,
+    threshold: float,
+) -> Floats:
+    """The log odds of each arc: the data's, the experts', and those that it inherits from its neighbours."""
+    dag, most = evidence.dag, min(evidence.structure_odds, CERTAIN)
+    # A link of a computed column is drawn out of it, but may really point into the column's inputs.
+    presumed = (
+        dag & (knowledge.defined.sum(0) > 0)[:, None] & ~knowledge.defined & ~knowledge.certainty.banned.T
+    )
+    one_way = dag & ~knowledge.permitted.T & ~presumed
+    graph.credit(pairs(presumed), "data")
+    inherited = _inherited(graph, by_data + beliefs, evidence, threshold)
+    if one_way.any():
+        free, known = (SettledGraph(dag, ways, unshown).marks for ways in (np.ones_like(dag), ~one_way.T))
+        inherited[(free == LINE) & (known == DEFINITIVE)] = most
+    odds = by_data + beliefs
+    for a, b in pairs(inherited > 0):
+        # Both rest on the same model, so together they are no surer than it is.
+        odds[a, b] = min(by_data[a, b] + inherited[a, b], max(by_data[a, b], most)) + beliefs[a, b]
+        odds[b, a] = -odds[a, b]
+    for a, b in pairs(one_way | presumed):
+        odds[a, b] = CERTAIN if one_way[a, b] else max(odds[a, b], 0.0)
+        odds[b, a] = -odds[a, b]
+    return odds
+
+
+def _follow(graph: SettledGraph, odds: Floats, threshold: float) -> list[Pair]:
+    """Make the graph follow the odds, the surer arc winning where they form a cycle. Gives the arcs that it
+    did not have before."""
+    was = {arc: graph.oriented_by(*arc) for arc in pairs(graph.marks == DEFINITIVE)}
+    least = max(log_odds(threshold) - 1e-9, 1e-9)
+    contested = strong(odds, threshold, (graph.marks == LINE) | (graph.marks.T == DEFINITIVE))
+    for arc in was:
+        if (
+            odds[arc] < (max(least, odds[contested[0]] - 1e-9) if contested else least)
+            and odds[arc] < CERTAIN
+        ):
+            graph.undirect(*arc)
+    for arc in strong(odds, threshold, graph.marks == LINE):
+        graph.turn(*arc, was.get(arc) or "data")
+    for a, b in pairs(graph.marks == LINE):
+        if closes_cycle(graph.marks, b, a):
+            graph.turn(a, b, "propagation")
+    return [arc for arc in pairs(graph.marks == DEFINITIVE) if arc not in was]
 
 
 def _inherited(graph: SettledGraph, odds: Floats, evidence: Evidence, threshold: float) -> Floats:
@@ -96,5 +133,5 @@ def _inherited(graph: SettledGraph, odds: Floats, evidence: Evidence, threshold:
             before = graph.marks == LINE
             graph.decide_together([arc], "data")
             before[arc] = False
-            inherited[before & (graph.marks == DEFINITIVE)] = min(odds[arc], evidence.structure_odds)
-    return inherited - inherited.T
+            inherited[before & (graph.marks == DEFINITIVE)] = min(odds[arc], evidence.structure_odds, CERTAIN)
+    return inherited

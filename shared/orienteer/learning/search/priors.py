@@ -10,13 +10,17 @@ from orienteer.learning.knowledge import Knowledge
 from orienteer.statistics.features import Floats
 
 
-def sparseness(dag: Mask | None, knowledge: Knowledge) -> Floats:
+def arc_prior(dag: Mask | None, knowledge: Knowledge) -> float:
     """The log odds of an arc that nobody claims, fitted to a DAG if there is one yet."""
     size, floor = len(knowledge.names), max(len(knowledge.names), 4)
-    share = 1 / floor
-    if dag is not None:  # the share of arcs that are present, drawn towards one for each variable
-        share = ((dag & ~knowledge.linked).sum() + floor / 4) / (1.25 * floor * (size - 1))
-    return np.full((size, size), math.log(share))
+    if dag is None:
+        return math.log(1 / floor)
+    # The share of arcs that are present, drawn towards one for each variable.
+    return math.log((np.count_nonzero(dag & ~knowledge.linked) + floor / 4) / (1.25 * floor * (size - 1)))
+
+
+def sparseness(dag: Mask | None, knowledge: Knowledge) -> Floats:
+    return np.full((len(knowledge.names),) * 2, arc_prior(dag, knowledge))
 
 
 def arc_weights(unclaimed: Floats, knowledge: Knowledge, trust: Trust) -> Floats:
