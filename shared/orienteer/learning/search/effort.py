@@ -23,6 +23,7 @@ class Effort:
 
 
 CATEGORIES = Effort(associated=16, promising=8, shakes=(1.5, 1.0), prune_nats=60.0)
+GRADED = Effort(associated=11, promising=5, shakes=(0.7, 0.4), prune_nats=100.0)
 MIXED = Effort(associated=8, promising=5, shakes=(0.7, 0.4), prune_nats=50.0)
 NUMBERS = Effort(associated=8, promising=5, shakes=(0.7, 0.4), prune_nats=20.0)
 
@@ -34,8 +35,9 @@ PRUNE_ROWS = 1000
 @once_per_study
 def effort_for(study: Study) -> Effort:
     states = np.array([len(column.states) for column in study.columns])
-    if study.numeric.mean() > 0.2 or ((states > 4) & study.data.features.graded).mean() > 0.3:
-        effort = NUMBERS if study.numeric.all() else MIXED
+    graded = ((states > 4) & study.data.features.graded).mean() > 0.3
+    if graded or study.numeric.mean() > 0.2:
+        effort = GRADED if graded else NUMBERS if study.numeric.all() else MIXED
         return replace(effort, prune_nats=effort.prune_nats * max(1.0, study.rows / PRUNE_ROWS))
     prune_nats = CATEGORIES.prune_nats * max(1.0, float(states.mean()) / 3)
     return replace(CATEGORIES, prune_nats=prune_nats, tables_first=not study.numeric.any())
