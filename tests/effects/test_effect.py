@@ -80,6 +80,17 @@ def test_a_rule_that_starts_at_a_threshold_leaves_no_confounding():
     assert found["estimate"] == pytest.approx(1, abs=0.05)
 
 
+def test_many_confounders_too_weak_to_draw_are_all_adjusted_for():
+    *earlier, tweak, noise = normal(52, 1000)
+    x = np.sum(earlier, axis=0) / 10 + tweak
+    table = pd.DataFrame(np.transpose(earlier)).add_prefix("c").assign(x=x, y=np.sum(earlier, axis=0) / 10 + noise)
+    result = parse("x -> y", variables=table) | {"tiers": [list(table)[:50], ["x"], ["y"]]}
+    found = effect(result, table, "x", "y", (0, 1))
+    assert holds(found, 0)
+    assert found["unadjusted"] > found["interval"][1]
+    assert "too many earlier columns" in effect(result, table[:300], "x", "y")["warnings"][0]
+
+
 def test_a_large_table_taken_in_parts_gives_what_it_gives_whole(monkeypatch):
     table, _ = ward(6000)
     result = parse("age -> drug, age -> died, drug -> died")

@@ -39,6 +39,7 @@ def test_graphs_of_different_tables_are_refused():
     [
         json.dumps(parse("a -> b, b -- c")),
         "Source;Target\na;b\nb;c\nc;b\n",
+        "From,To,Directed,Hidden Cause,Lag\na,b,yes,no,0.0\nb,c,no,no,\n",
         "from,to,directed\na,b,TRUE\nb,c,no\n",
         "Graph Nodes:\na;b;c\n\nGraph Edges:\n1. b <-- a\n2. b --- c\n",
     ],

@@ -37,26 +37,54 @@ class Result:
         return self.export("svg").decode()
 
     def to_dict(self) -> Json:
+        """The result's JSON, which the library's functions take as they take its own Result."""
         return self._data
 
     def to_networkx(self) -> "networkx.DiGraph[str]":
-        """An undirected edge becomes two arcs with `directed=False`."""
+        """The graph, as `orienteer.networks.to_networkx` gives it. Raises ImportError without networkx.
+
+        >>> list(result.to_networkx().predecessors("rejected"))  # doctest: +SKIP
+        """
         return networks.to_networkx(self._data)
 
     def to_pandas(self) -> "pandas.DataFrame":
-        """One row an edge."""
+        """The edges, one a row. Raises ImportError without pandas.
+
+        >>> result.to_pandas().query("direction < 0.9")  # doctest: +SKIP
+        """
         return networks.edge_frame(self._data)
 
     def to_pyagrum(self) -> "pyagrum.BayesNet":
-        """The network fitted to the job's table."""
+        """The network fitted to the job's table. Raises ServiceError if its tables would be too large.
+
+        >>> result.to_pyagrum().cpt("rejected")  # doctest: +SKIP
+        """
         return networks.to_pyagrum(self.export("xmlbif"))
 
     def export(self, format: str) -> bytes:
-        """The content of a file in one of the formats of `orienteer.networks.export`."""
+        """The content of a file.
+
+        Args:
+            format: One of bif, xmlbif, dot, graphml, node-link, csv, svg, png and json.
+
+        Raises:
+            ServiceError: The format is unknown, or the network is too large for it.
+
+        >>> result.export("dot").decode()  # doctest: +SKIP
+        """
         return self._transport.call("GET", f"{self._job_path}/export/{format}").content
 
     def save(self, path: str | PathLike[str]) -> None:
-        """Write the export that the path's extension names."""
+        """Write an export.
+
+        Args:
+            path: The file, whose extension names the format.
+
+        Raises:
+            InputError: No format has that extension.
+
+        >>> result.save("bakery.svg")  # doctest: +SKIP
+        """
         Path(path).write_bytes(self.export(networks.format_for(Path(path))))
 
     def query(
@@ -66,10 +94,16 @@ class Result:
         do: Values | None = None,
         bins: Mapping[str, int | Sequence[float]] | None = None,
     ) -> Json:
-        """The distribution of `target` on seeing `evidence` and on setting `do`.
+        """The distribution of `target`, as `orienteer.networks.intervene` gives it.
 
-        `bins` chooses, for this query alone, how many bins a numeric variable has or where they are cut.
-        An unknown name, or a number outside the data, is refused with status 422.
+        Args:
+            target: The variable to ask about.
+            evidence: For each variable that is seen, its state, or a number that picks a bin.
+            do: For each variable that is set, its state or its number.
+            bins: For this query alone, how many bins a numeric variable has, or where they are cut.
+
+        Raises:
+            ServiceError: A name is unknown, or a number lies outside the data.
 
         >>> result.query("rejected", do={"mixing_time": "long"})["probabilities"]  # doctest: +SKIP
         """
@@ -85,20 +119,27 @@ class Result:
         steps: int | None = None,
         curve: bool = False,
     ) -> Json:
-        """How much `outcome` changes as `cause` is set to the second of `values` in place of the first.
+        """How much `outcome` changes if `cause` is set to the second of `values` in place of the first.
 
-        The parameters and the reply are those of `orienteer.effects.effect`. An unknown name, or a value
-        outside the data, is refused with status 422.
+        Args:
+            cause, outcome, values, state, steps, curve: As for `orienteer.effects.effect`, as is the reply.
+
+        Raises:
+            ServiceError: A name is unknown, or a value lies outside the data.
 
         >>> result.effect("price", "sales", (20, 21))["interval"]  # doctest: +SKIP
         """
         pair = None if values is None else list(values)
-        return self._ask(
-            "effect", cause=cause, outcome=outcome, values=pair, state=state, steps=steps, curve=curve
-        )
+        return self._ask("effect", cause=cause, outcome=outcome, values=pair, state=state, steps=steps, curve=curve)
 
     def drivers(self, outcome: str, *, state: str | float | None = None) -> Json:
-        """The effects on `outcome` of its causes, the largest first, as from `orienteer.effects.drivers`.
+        """The effects on `outcome` of its causes, the largest first.
+
+        Args:
+            outcome, state: As for `orienteer.effects.drivers`, as is the reply.
+
+        Raises:
+            ServiceError: The outcome or the state is unknown.
 
         >>> [one["summary"] for one in result.drivers("rejected")["drivers"]]  # doctest: +SKIP
         """

@@ -17,7 +17,7 @@ from orienteer.tables.rows.dependence import PERIOD_EFFECTS
 from orienteer.tables.table import gaps
 
 LEAST_ROWS = 10
-MOST_SPARE = 40
+MOST_SPARE = 150
 _MOST_WEIGHT = 20
 _FEW_UNITS = 20
 _FEW_PERIODS = 30
@@ -70,7 +70,10 @@ def sample_for(
     if filled:
         warnings.append(f"So many cells of {listed(filled)} are missing that the adjustment is only partial.")
     spare = [node for node in spare if gaps(variables[node])[kept].mean() < 0.5]
-    nodes = sorted([*needed, *_most_related(variables, spare, ends, kept)])
+    related = _most_related(variables, spare, ends, kept)
+    if unused := [node.name for node in spare if node not in related]:
+        warnings.append(f"There are too many earlier columns to adjust for all. Left out are {listed(unused, 4)}.")
+    nodes = sorted([*needed, *related])
     columns = [variables[node] for node in nodes]
     weights = _stand_ins(usable, kept, [*columns, *(variables[node] for node in ends)])
     if kept.sum() < 0.95 * usable.sum():

@@ -63,7 +63,16 @@ def _require_tractable(network: Any) -> None:
 
 
 def to_pyagrum(xmlbif: bytes) -> Any:
-    """The `pyagrum.BayesNet` of an XMLBIF export."""
+    """The `pyagrum.BayesNet` of an XMLBIF export.
+
+    Args:
+        xmlbif: The export's content.
+
+    Raises:
+        InputError: pyAgrum cannot be loaded on this machine.
+
+    >>> to_pyagrum(export(result, "xmlbif", table)).size()  # doctest: +SKIP
+    """
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "network.bifxml"
         path.write_bytes(xmlbif)

@@ -38,6 +38,12 @@ def to_networkx(result: ResultLike) -> "nx.DiGraph":
     there are lags, two variables can have several edges, so it is a MultiDiGraph keyed by lag. A variable
     that hidden factors drive has their numbers in `hidden_factors`.
 
+    Args:
+        result: What `learn` gave, or its dict.
+
+    Raises:
+        InputError: The dict's edges do not make a graph.
+
     >>> list(to_networkx({"variables": ["a", "b"], "edges": [{"from": "a", "to": "b"}]}).edges)
     [('a', 'b')]
     """

@@ -2,15 +2,21 @@
 
 import re
 
-from marshmallow import EXCLUDE, Schema, ValidationError, fields
+from marshmallow import EXCLUDE, Schema, fields
 from marshmallow.validate import Range
 
 from orienteer.errors import InputError
 from orienteer.json_types import Json
+from orienteer.tables.numerals import number_text, parse_number
 from orienteer.tables.reading.links import Link, links_in, read_link_file
 from orienteer.tables.reading.sources import Source
+from orienteer.validation import load
 
-_COLUMNS = {name: name for name in ("directed", "hidden_cause", "lag", "hidden_factors")}
+_COLUMNS = {
+    heading: name
+    for name in ("directed", "hidden_cause", "lag", "hidden_factors")
+    for heading in (name, name.replace("_", " "))
+}
 
 
 class ReferenceEdgeSchema(Schema):
@@ -63,9 +69,9 @@ def read_graph(source: Source, name: str | None = None) -> Json:
     elif file.tetrad is not None:
         document = _from_tetrad(file.tetrad)
     try:
-        return ReferenceSchema().load(document)
-    except ValidationError as error:
-        raise InputError(f"The file is not a graph: {str(error.messages)[:300]}", "reference") from error
+        return load(ReferenceSchema(), document)
+    except InputError as error:
+        raise InputError(f"The file is not a graph: {error}", "reference") from error
 
 
 def _from_links(links: list[Link]) -> Json:
@@ -76,6 +82,8 @@ def _from_links(links: list[Link]) -> Json:
     ]
     factors: dict[str, list[str]] = {}
     for edge in edges:
+        if (lag := parse_number(edge.get("lag", ""), ".")) is not None:  # a spreadsheet may write 2.0
+            edge["lag"] = number_text(lag)
         for number in edge.get("hidden_factors", "").split():
             factors.setdefault(number, []).append(edge["from"])
     hidden = {"hidden_factors": [{"variables": names} for names in factors.values()]} if factors else {}
