@@ -83,7 +83,11 @@ def test_a_rule_that_starts_at_a_threshold_leaves_no_confounding():
 def test_many_confounders_too_weak_to_draw_are_all_adjusted_for():
     *earlier, tweak, noise = normal(52, 1000)
     x = np.sum(earlier, axis=0) / 10 + tweak
-    table = pd.DataFrame(np.transpose(earlier)).add_prefix("c").assign(x=x, y=np.sum(earlier, axis=0) / 10 + noise)
+    table = (
+        pd.DataFrame(np.transpose(earlier))
+        .add_prefix("c")
+        .assign(x=x, y=np.sum(earlier, axis=0) / 10 + noise)
+    )
     result = parse("x -> y", variables=table) | {"tiers": [list(table)[:50], ["x"], ["y"]]}
     found = effect(result, table, "x", "y", (0, 1))
     assert holds(found, 0)

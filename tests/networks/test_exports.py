@@ -200,7 +200,7 @@ def test_a_picture_has_one_node_for_a_column_and_shows_lags_signs_directions_and
     groups = list(ElementTree.fromstring(svg).iter(f"{SVG}g"))
     edges = {group.get("id"): group for group in groups}
     labels = [{text.text.strip() for text in edges[f"edge-{at}"].iter(f"{SVG}text")} for at in range(5)]
-    assert [label - {"\u2212"} for label in labels] == [{"lag 1"}, {"→70%"}, {"lag 2"}, {"lag 1"}, set()]
+    assert [label - {"\u2212"} for label in labels] == [{"lag 1"}, {"dir. 70%"}, {"lag 2"}, {"lag 1"}, set()]
     assert ["\u2212" in label for label in labels] == [True] * 4 + [False]
     assert edges["edge-4"].get("class") == "edge hidden-cause"
     assert [group.get("class") for group in groups].count("spoke") == 3

@@ -130,7 +130,9 @@ class Result:
         >>> result.effect("price", "sales", (20, 21))["interval"]  # doctest: +SKIP
         """
         pair = None if values is None else list(values)
-        return self._ask("effect", cause=cause, outcome=outcome, values=pair, state=state, steps=steps, curve=curve)
+        return self._ask(
+            "effect", cause=cause, outcome=outcome, values=pair, state=state, steps=steps, curve=curve
+        )
 
     def drivers(self, outcome: str, *, state: str | float | None = None) -> Json:
         """The effects on `outcome` of its causes, the largest first.

@@ -72,7 +72,9 @@ def sample_for(
     spare = [node for node in spare if gaps(variables[node])[kept].mean() < 0.5]
     related = _most_related(variables, spare, ends, kept)
     if unused := [node.name for node in spare if node not in related]:
-        warnings.append(f"There are too many earlier columns to adjust for all. Left out are {listed(unused, 4)}.")
+        warnings.append(
+            f"There are too many earlier columns to adjust for all. Left out are {listed(unused, 4)}."
+        )
     nodes = sorted([*needed, *related])
     columns = [variables[node] for node in nodes]
     weights = _stand_ins(usable, kept, [*columns, *(variables[node] for node in ends)])

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from orienteer.tables.table import MISSING, Column
 
-MOST_ROWS = 3000
+MOST_ROWS = 2000
 _MOST_STATES = 12
 _YES = ("yes", "y", "true", "t")
 _CLEAR = 4.0
@@ -34,14 +34,18 @@ def link_strengths(columns: Sequence[Column], links: Sequence[tuple[int, int]]) 
     causes_of = defaultdict(list)
     for cause, effect in links:
         causes_of[effect].append(cause)
-    found = {}
+    # Links are many and their matrices tiny, so those of one shape are worked out together.
+    by_shape: dict[tuple[int, int], dict[tuple[int, int], Floats]] = defaultdict(dict)
     for effect, causes in causes_of.items():
-        numeric = columns[effect].kind == "numeric"
-        own = features(effect)[:1] if numeric else features(effect)
-        family = _family([features(cause) for cause in causes], own)
-        for cause, (sign, size) in zip(causes, family, strict=True):
-            signed = _has_order(columns[cause]) and _has_order(columns[effect])
-            found[cause, effect] = Strength(sign if signed else None, round(size, 3))
+        own = features(effect)[:1] if columns[effect].kind == "numeric" else features(effect)
+        for cause, block in zip(causes, _precisions([features(cause) for cause in causes], own), strict=True):
+            by_shape[len(block) - len(own), len(own)][cause, effect] = block
+    found = {}
+    for (width, _), blocks in by_shape.items():
+        signs, sizes = _measured(np.array(list(blocks.values())), width, own.shape[1])
+        for link, sign, size in zip(blocks, signs, sizes, strict=True):
+            signed = sign and _has_order(columns[link[0]]) and _has_order(columns[link[1]])
+            found[link] = Strength(sign if signed else None, size)
     return [found[link] for link in links]
 
 
@@ -71,25 +75,26 @@ def _features(column: Column) -> Floats:
     return rows
 
 
-def _family(causes: list[Floats], effect: Floats) -> list[tuple[int | None, float]]:
+def _precisions(causes: list[Floats], effect: Floats) -> list[Floats]:
+    """For each cause, the inverse of its covariance with the effect, given the other causes."""
     stacked = np.concatenate([*causes, effect])
     gram = stacked @ stacked.T
-    scale = (gram.diagonal() + 1e-300) ** -0.5
-    precision = np.linalg.inv(gram * scale * scale[:, None] + 1e-8 * np.eye(len(gram)))
-    found, start, last = [], 0, list(range(len(gram) - len(effect), len(gram)))
+    gram.flat[:: len(gram) + 1] = gram.diagonal() * (1 + 1e-8) + 1e-150
+    precision = np.linalg.inv(gram)
+    if len(causes) == 1:
+        return [precision]
+    blocks, start, last = [], 0, range(len(gram) - len(effect), len(gram))
     for cause in causes:
-        pair, width = [*range(start, start + len(cause)), *last], len(cause)
-        start += width
-        block = precision[pair][:, pair]
-        if len(pair) == 2:
-            share = straight = block[0, 1] ** 2 / (block[0, 0] * block[1, 1])
-            along = -block[0, 1]
-        else:
-            # The block's inverse is the covariance given the other causes. The two give Hotelling's trace.
-            given = np.linalg.inv(block)
-            share = float((given[:width, :width] * block[:width, :width]).sum()) - width
-            share, along = share / (1 + share), given[0, width]
-            straight = along**2 / (given[0, 0] * given[width, width])
-        clear = straight * stacked.shape[1] >= _CLEAR and straight >= _STRAIGHT * share
-        found.append(((1 if along > 0 else -1) if clear else None, min(max(float(share), 0.0), 1.0) ** 0.5))
-    return found
+        pair = np.array([*range(start, start := start + len(cause)), *last])
+        blocks.append(precision[pair[:, None], pair])
+    return blocks
+
+
+def _measured(precisions: Floats, width: int, rows: int) -> tuple[list[int], list[float]]:
+    """Each link's sign, or 0, and its size, which comes from Hotelling's trace."""
+    given = np.linalg.inv(precisions)
+    trace = ((given * precisions)[:, :width, :width].sum(axis=(1, 2)) - width).clip(0)
+    share, along = trace / (1 + trace), given[:, 0, width]
+    straight = along**2 / (given[:, 0, 0] * given[:, width, width])
+    clear = (straight * rows >= _CLEAR) & (straight >= _STRAIGHT * share)
+    return (np.sign(along) * clear).astype(int).tolist(), np.sqrt(share).round(3).tolist()

@@ -113,7 +113,7 @@ def doubts_of(edge: EdgeRecord) -> list[str]:
     if (confidence := edge["confidence"]) is None:
         return []
     doubts = [f"{confidence['existence']:.0%}"] * (confidence["existence"] < _SURE)
-    return doubts + [f"→{confidence['direction']:.0%}"] * (
+    return doubts + [f"dir. {confidence['direction']:.0%}"] * (
         edge["directed"] and confidence["direction"] < _SURE
     )
 

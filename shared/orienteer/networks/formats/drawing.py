@@ -120,8 +120,8 @@ def _legend(edges: list[EdgeRecord], conflict: bool) -> str:
         rows.append((words("(!)", ALERT), words("knowledge and data conflict")))
     if any(edge["directed"] and edge["sign"] for edge in edges):
         rows.append((words(" ".join(SIGNS.values()), MUTED), words("raises, lowers")))
-    if any(doubt.startswith("→") for edge in edges for doubt in doubts_of(edge)):
-        rows.append((words("→%", MUTED), words("confidence in the direction", MUTED)))
+    if any(doubt.startswith("dir.") for edge in edges for doubt in doubts_of(edge)):
+        rows.append((words("dir.", MUTED), words("confidence in the direction", MUTED)))
     if any(edge["confidence"] for edge in edges):
         rows.append(("", words("width and %: confidence in the link", MUTED)))
     elif any(edge["support"] is not None for edge in edges):
