@@ -38,7 +38,7 @@ EXACT = Model(
 )
 """On a long table a scale that is a hair off would pass for a curve, but for the least bend."""
 SPARSE = Model(
-    "sparse", False, 0.02, 0.06, floor=0.005, floor_share=0.03, most_of_detour=0.4, most_of_known=0.1
+    "sparse", False, 0.05, 0.1, floor=0.006, floor_share=0.03, most_of_detour=0.4, most_of_known=0.1
 )
 """For a graph with few triangles, where a weak link that closes one is likelier a trace of misfit."""
 CROWDED = Model(
