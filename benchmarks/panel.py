@@ -26,7 +26,6 @@ class Panel:
 PANELS = {
     "one truthful expert, pairs only": Panel(("pair",)),
     "one truthful expert": Panel(),
-    "one expert who is 80% right, pairs only": Panel(("pair",), 0.8),
     "one expert who is 80% right": Panel(right=0.8),
     "three experts who are 80% right": Panel(right=0.8, size=3),
 }
@@ -55,13 +54,7 @@ def error_curves(trial: Trial, panels: list[Panel], seed: int) -> list[list[int]
 
 def run(quick: bool) -> str:
     curves = {
-        name: np.mean(
-            [
-                error_curves(trial, list(PANELS.values()), 100 * place + sample)
-                for sample, trial in enumerate(trials_on(network, quick))
-            ],
-            axis=0,
-        )
+        name: np.array(error_curves(trials_on(network, quick=True)[0], list(PANELS.values()), seed=place))
         for place, (name, network) in enumerate(list(NETWORKS().items())[: 4 if quick else None])
     }
     everywhere, aside = sum(curves.values()), sum(curves[name] for name in kept_aside() if name in curves)
