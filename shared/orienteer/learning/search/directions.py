@@ -29,7 +29,7 @@ SAMPLED_ODDS = 0.8
 LONE_SHAPE, SHAPES_BORNE_OUT = 0.45, 8
 """A shape counts this much if it is a rounded table's only arc, and fully once so many arcs have fitted."""
 
-WEIGHTS = (0.78, 0.68, 0.8)
+WEIGHTS = (0.59, 0.68, 0.93)
 """In log odds, for each of the `signs`."""
 LEAST_CHANCE, MOST_CHANCE = 0.42, 0.85
 """Signs may leave the DAG's arc undirected but not turn it, since the rest of the graph was fitted around
