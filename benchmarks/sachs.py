@@ -22,7 +22,7 @@ TARGETS = {
 
 def run(quick: bool) -> str:
     folder = data_folder() / "real"
-    truth = arcs_of(read_graph(folder / "sachs.2005.ground.truth.graph.txt").edges)
+    truth = arcs_of(read_graph(folder / "sachs.2005.ground.truth.graph.txt")["edges"])
     proteins, true_links, rows = (
         sorted({name for arc in truth for name in arc}),
         set(map(frozenset, truth)),
