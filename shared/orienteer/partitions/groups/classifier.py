@@ -48,7 +48,8 @@ class Classifier:
         features = self._encoding(used, self.rows)
         self._views = views(features, self.labels, groups, seed)
         self._first_scores = _held_out(self._views).mean(axis=2)
-        clarity = _clarity(self._first_scores, self.labels)
+        tried = [self._first_scores, *(view.held_out for view in self._views)]
+        clarity = max(_clarity(scores, self.labels) for scores in tried)
         self._pool = _best_pool(_held_out(self._views), self.labels, clarity)
         # Views that learn again from the corrected labels are sharper, but where groups overlap they would
         # only confirm themselves.
@@ -122,7 +123,7 @@ def _clarity(scores: Floats, labels: Labels) -> float:
 def _best_pool(scores: Floats, labels: Labels, clarity: float) -> _Pool:
     """Mistakes are taken to be spread evenly, unless a pattern in them shows many more."""
     groups, mean = scores.shape[1], scores.mean(axis=2)
-    least = clarity * _plain_mistakes(mean, labels)
+    least = clarity * min(_plain_mistakes(mean, labels), _CREDIBLE_WRONG)
     pool = _fitted(scores, labels, (1 - np.eye(groups)) / (groups - 1), clarity, (least, 1))
     if (pattern := _pattern_of_mistakes(mean, labels)) is not None:
         patterned = _fitted(scores, labels, pattern, clarity, (least, 1))
