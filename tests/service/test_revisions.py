@@ -132,3 +132,8 @@ def test_the_client_uploads_other_kinds_of_table(client, tmp_path):
         assert client.upload(table).rows == 600
     banded = client.upload(frame.assign(band=pd.cut(frame.rain, [-9, 0, 9])))
     assert banded.columns[-1]["states"] == ["(-9, 0]", "(0, 9]"]
+
+
+@pytest.mark.parametrize("query", ["", "?since="])
+def test_a_first_run_has_no_changes_to_show(service, job, query):
+    assert service.get(f"/v1/jobs/{job.id}/changes{query}").status_code == 409

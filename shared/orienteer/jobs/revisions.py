@@ -55,7 +55,7 @@ def revise(tenant: str, job_id: str, changed: Json, origin: str, idempotency_key
 def changes_of(tenant: str, job_id: str, since: str | None = None) -> Json:
     """How a job's links differ from those of the job that it revises, or of another."""
     job = jobs.get(tenant, job_id)
-    if since is None and job["parent"] is None:
+    if not (since or job["parent"]):
         raise Conflict("This job revises no other. Name the one to compare it with in `since`.")
     try:
         earlier = jobs.get(tenant, since or job["parent"])
