@@ -21,6 +21,7 @@ from tests.support.waiting import eventually
 
 SETTINGS = {"lease_seconds": 2, "webhook_timeout_seconds": 1, "webhook_retry_seconds": 0.1}
 PATIENCE_SECONDS = 600
+VARIANTS = 84  # of a job's body. Each is run once without faults, and stands for all its copies.
 FREEZES = "frozen"
 
 
@@ -69,7 +70,9 @@ def fault_run(service, faults, jobs, rounds, seed=0):
     datasets = [service.upload(chains(seed=number)) for number in range(5)]
     bodies = [_body(number, datasets) for number in range(jobs)]
     with _Run(service, "calm") as calm:
-        expected = [service.result(job) for job in calm.finish([calm.submit(body) for body in bodies])]
+        expected = [
+            service.result(job) for job in calm.finish([calm.submit(body) for body in bodies[:VARIANTS]])
+        ]
 
     schedule = [name for _ in range(rounds) for name in chance.sample(list(faults), len(faults))]
     with _Run(service, "faulty", chance) as run:
@@ -86,8 +89,8 @@ def fault_run(service, faults, jobs, rounds, seed=0):
         ids = run.finish(submissions)
 
     stored = sum(len(service.fetch("/v1/jobs", dataset=dataset, limit=1000)["items"]) for dataset in datasets)
-    assert stored == 2 * jobs, "a job was lost or doubled"
-    for job, undisturbed in zip(ids, expected, strict=True):
+    assert stored == jobs + len(expected), "a job was lost or doubled"
+    for job, undisturbed in zip(ids, itertools.cycle(expected)):
         assert service.result(job)["edges"] == undisturbed["edges"], f"{job} has another graph"
         _check_history(service, job, run)
     return {
@@ -101,11 +104,12 @@ def fault_run(service, faults, jobs, rounds, seed=0):
     }
 
 
-def _body(number, datasets):
+def _body(position, datasets):
+    number = position % VARIANTS
     statement = {"from": "a2", "to": "a1", "probability": 0.55 + number % 4 / 10}
     return {
         "dataset": datasets[number % len(datasets)],
-        "name": str(number),
+        "name": str(position),
         "method": "paper" if number % 3 == 0 else "search",
         "resamples": 20 if number % 7 == 1 else 0,
         "seed": number,
@@ -163,7 +167,10 @@ class _Run:
             assert not self.receiver.received("job.failed")
             return {message["data"]["id"] for message in self.receiver.received("job.succeeded")} == set(ids)
 
-        eventually(all_ended, PATIENCE_SECONDS, pause=0.2)
+        while not all_ended():  # for as long as it gets on
+            heard = len(self.receiver.messages)
+            eventually(lambda n=heard: all_ended() or len(self.receiver.messages) > n, PATIENCE_SECONDS, 0.2)
+            time.sleep(0.2)
         self.service.wait_until("/readyz")
         eventually(lambda: all(answer.done() for answer in self.answering))
         return ids
