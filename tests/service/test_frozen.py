@@ -5,6 +5,8 @@ import sys
 
 import pytest
 
+from orienteer.runtime.errors import Unavailable
+from orienteer.store import write_lock
 from tests.support.processes import alive
 from tests.support.samples import ENDLESS, chains
 from tests.support.servers import Postgres
@@ -52,6 +54,15 @@ def test_a_writer_that_freezes_with_its_locks_is_cut_off(database, tmp_path, req
 
         if database == "SQLite":
             frozen_parts_are_replaced(service, dataset)
+
+
+def test_a_writer_that_gives_up_waiting_leaves_the_lock_free(tmp_path, monkeypatch):
+    monkeypatch.setattr(write_lock, "LOOK_SECONDS", 0.01)
+    lock = tmp_path / "lock"
+    with write_lock.held(lock, 60), pytest.raises(Unavailable), write_lock.held(lock, 0.05):
+        pytest.fail("Two writers hold the lock")
+    with write_lock.held(lock, 60):
+        pass
 
 
 def frozen_parts_are_replaced(service, dataset):

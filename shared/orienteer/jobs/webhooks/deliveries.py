@@ -1,11 +1,12 @@
 """The queue of webhooks. Its back-off is a time in the database, so it survives any restart."""
 
 import random
+import threading
 import time
 from dataclasses import dataclass
 from http import HTTPStatus
 
-from sqlalchemy import func, select
+from sqlalchemy import ColumnElement, func, select
 
 from orienteer.jobs.queueing import broker
 from orienteer.jobs.webhooks import endpoints
@@ -22,6 +23,8 @@ LONGEST_REQUESTED_PAUSE = 86400
 MOST_TRIES = 84  # about three days
 # A tenant whose receiver hangs must leave senders for the others.
 MOST_SENDING_FOR_A_TENANT = 16
+
+_claiming = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -63,30 +66,29 @@ def redeliver(tenant: str, job_id: str, delivery_id: str) -> Json:
 
 
 def count_due(most: int) -> int:
+    """How many webhooks could be sent now, up to `most`."""
     with reading() as db:
-        return len(db.scalars(select(Delivery.id).where(Delivery.due_at <= time.time()).limit(most)).all())
+        return len(db.scalars(select(Delivery.id).where(_sendable()).limit(most)).all())
 
 
 def claim() -> Parcel | None:
     """Take the webhook that has been due longest. If its sender is lost, it falls due again."""
-    if count_due(1):
+    with _claiming:  # or every idle sender would queue up to write, for the sake of one webhook
+        if not count_due(1):
+            return None
         with writing() as db:
-            now = time.time()
-            sending = select(Delivery.tenant).where(Delivery.status == "sending", Delivery.due_at > now)
-            busy = sending.group_by(Delivery.tenant).having(func.count() >= MOST_SENDING_FOR_A_TENANT)
-            due = select(Delivery).where(Delivery.due_at <= now, Delivery.tenant.not_in(busy))
-            delivery = db.scalar(due.order_by(Delivery.due_at).limit(1).with_for_update(skip_locked=True))
+            first = select(Delivery).where(_sendable()).order_by(Delivery.due_at).limit(1)
+            delivery = db.scalar(first.with_for_update(skip_locked=True))
             if delivery is None:
                 return None
             delivery.status = "sending"
-            delivery.due_at = now + settings().webhook_timeout_seconds + settings().lease_seconds
+            delivery.due_at = time.time() + settings().webhook_timeout_seconds + settings().lease_seconds
             delivery.tries += 1
             job = db.get_one(Job, delivery.job_id)
             assert job.webhook_url and job.webhook_secret
             return Parcel(
                 delivery.id, job.id, delivery.tries, job.webhook_url, job.webhook_secret, delivery.message
             )
-    return None
 
 
 def record_attempt(parcel: Parcel, attempt: Attempt) -> None:
@@ -109,3 +111,10 @@ def record_attempt(parcel: Parcel, attempt: Attempt) -> None:
             pause = min(settings().webhook_retry_seconds * 2 ** (parcel.attempt - 1), LONGEST_PAUSE)
             pause = max(pause * random.uniform(0.9, 1.1), min(attempt.retry_after, LONGEST_REQUESTED_PAUSE))
             delivery.status, delivery.due_at = "pending", now + pause
+
+
+def _sendable() -> ColumnElement[bool]:
+    now = time.time()
+    sending = select(Delivery.tenant).where(Delivery.status == "sending", Delivery.due_at > now)
+    busy = sending.group_by(Delivery.tenant).having(func.count() >= MOST_SENDING_FOR_A_TENANT)
+    return (Delivery.due_at <= now) & Delivery.tenant.not_in(busy)
