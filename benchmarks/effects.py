@@ -46,7 +46,7 @@ def _line(family: str, numeric: bool, seeds: range) -> list[object]:
     low, high = np.array([reply["interval"] or [np.nan] * 2 for reply in found]).T
 
     def error(estimates: list[float | None]) -> float:
-        return float(np.sqrt(np.mean((np.array(estimates, float) - truths) ** 2)))
+        return float(np.sqrt(np.mean((np.array(estimates, float) - truths)[~np.isnan(low)] ** 2)))
 
     peers = peer_estimates(
         [task(one, result.dag, numeric) for one, result in zip(systems, results, strict=True)]
@@ -54,6 +54,8 @@ def _line(family: str, numeric: bool, seeds: range) -> list[object]:
     errors = {name: error([each[name][0] for each in peers]) for name in peers[0]}
     best = min(errors, key=errors.__getitem__)
     coverage = f"{np.mean((low <= truths) & (truths <= high)):.0%}"
+    if refused := int(np.isnan(low).sum()):
+        coverage += f" ({refused} with no figure)"
     ours = error([reply["estimate"] for reply in found])
     return [family, "number" if numeric else "yes or no", coverage, ours, errors[PLAIN], errors[best], best]
 
