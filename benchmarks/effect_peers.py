@@ -29,6 +29,8 @@ def model_of(table: pd.DataFrame, arcs: list[list[str]]) -> CausalModel:
 def dowhy_estimate(table: pd.DataFrame, arcs: list[list[str]], method: str, interval: bool) -> list[float]:
     model = model_of(table, arcs)
     estimand = model.identify_effect(proceed_when_unidentifiable=True)
+    if not estimand.get_backdoor_variables():  # the other methods refuse to run with nothing to adjust for
+        method = "linear_regression"
     found = model.estimate_effect(
         estimand, f"backdoor.{method}", effect_modifiers=[], confidence_intervals=interval
     )

@@ -162,14 +162,11 @@ def test_among_many_doubtful_links_only_the_one_that_matters_is_asked_about():
 def test_a_link_that_may_run_the_other_way_or_be_due_to_a_hidden_cause_says_so():
     table = shop()
     found = effect(
-        parse("demand -> price 1, demand -> sales 1, price -> sales 0.75 0.2"), table, "price", "sales"
+        parse("demand -> price 1, demand -> sales 1, price -> sales 0.75 0.3"), table, "price", "sales"
     )
-    assert [(case["chance"], case["hidden_cause"]) for case in found["cases"]] == [
-        (0.6, False),
-        (0.2, False),
-        (0.2, True),
-    ]
-    assert [case["estimate"] for case in found["cases"][1:]] == [0, None]
+    assert [case["chance"] for case in found["cases"]] == [0.75, 0.25]
+    assert found["cases"][1]["estimate"] == 0
+    assert "a chance of 30% that something outside" in found["warnings"][0]
     assert (found["interval"][1], found["ask"]) == (0, ["price", "sales"])
     open_ended = parse("demand -- price, price -- sales")
     assert effect(open_ended, table.assign(sales=table.price * 2 + table.sales / 9), "price", "sales")[

@@ -19,8 +19,6 @@ MOST_DOUBTS = 3
 _SCREENING_ROWS = 3000
 _UNSETTLED = 0.1
 """The chance of cases with another answer from which the answer hangs on them."""
-_SUSPECT = 0.2
-"""Any link may be due to a hidden cause, which `robustness` speaks to. From this chance it is a case."""
 _NEAR_A_HALF = 0.35
 
 
@@ -83,10 +81,8 @@ def ways_of(contrast: Contrast, structure: Structure) -> list[Way]:
         backward = Estimand("reversed")
         way = Way({outcome: True}, inward.get(outcome, 1), backward, found_for(backward))
         ways.insert(0 if outcome in drawn else len(ways), way)
-    hidden = links[outcome].hidden if outcome in inward and links[outcome].hidden >= _SUSPECT else 0
-    scale = (1 - hidden) / sum(way.chance for way in ways)
-    ways = [replace(way, chance=way.chance * scale) for way in ways]
-    return [*ways, Way({}, hidden, Estimand("hidden"), Estimate())] if hidden else ways
+    total = sum(way.chance for way in ways)
+    return [replace(way, chance=way.chance / total) for way in ways]
 
 
 def is_settled(ways: list[Way]) -> bool:
@@ -102,18 +98,15 @@ def is_settled(ways: list[Way]) -> bool:
     return sum(way.chance for way in ways if not agrees(way.found)) < _UNSETTLED - 1e-9
 
 
-def most_telling(ways: list[Way], outcome: Node) -> Node:
+def most_telling(ways: list[Way]) -> Node:
     """The neighbour whose link with the cause, once known, leaves the least spread among the cases."""
-    directed = [way for way in ways if way.into_cause]
-    if not directed or is_settled(directed):  # only a hidden cause of the two is in doubt
-        return outcome
-    known = [way.found.changes[1] for way in directed if way.found.changes] or [0.0]
+    known = [way.found.changes[1] for way in ways if way.found.changes] or [0.0]
     far = max(known) + (np.ptp(known) or abs(known[0]) or 1)
-    changes = np.array([way.found.changes[1] if way.found.changes else far for way in directed])
-    chances = np.array([way.chance for way in directed])
+    changes = np.array([way.found.changes[1] if way.found.changes else far for way in ways])
+    chances = np.array([way.chance for way in ways])
 
     def remaining(other: Node) -> float:
-        sides = np.array([way.into_cause.get(other, np.nan) for way in directed], float)
+        sides = np.array([way.into_cause.get(other, np.nan) for way in ways], float)
         told = ~np.isnan(sides)
         sides[~told] = np.average(sides[told], weights=chances[told])  # a case that holds either way
         return sum(
@@ -122,7 +115,7 @@ def most_telling(ways: list[Way], outcome: Node) -> Node:
             if weights.any()
         )
 
-    return min(dict.fromkeys(other for way in directed for other in way.into_cause), key=remaining)
+    return min(dict.fromkeys(other for way in ways for other in way.into_cause), key=remaining)
 
 
 def pooled_interval(ways: list[Way], at: int) -> list[float]:

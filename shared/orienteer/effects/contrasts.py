@@ -17,6 +17,7 @@ from orienteer.tables import Column, Tabular
 from orienteer.threads import serial_blas
 
 _CURVE_POINTS = 25
+_SUSPECT = 0.25
 
 
 def effect(
@@ -82,9 +83,11 @@ def effect_among(
     meant = state_meant(watched, state)
     lasting = not chosen and not steps and variables.is_slow(cause)
     contrast = Contrast(variables, Node(cause, steps), Node(outcome), meant, [*settings, *grid], lasting)
-    ways = ways_of(contrast, Structure(result, steps))
+    structure = Structure(result, steps)
+    ways = ways_of(contrast, structure)
+    link = structure.links[contrast.cause].get(contrast.outcome)
     found, settled = ways[0].found, is_settled(ways)
-    other = None if settled else most_telling(ways, contrast.outcome).name
+    other = None if settled else most_telling(ways).name
     reply = Effect(
         cause=cause,
         outcome=outcome,
@@ -109,7 +112,11 @@ def effect_among(
             for at, value in enumerate(grid if found.changes else (), 2)
         ],
         summary="",
-        warnings=[*_about_the_graph(ways[0], cause, outcome), *[_lasting(cause)] * lasting, *found.warnings],
+        warnings=[
+            *_about_the_graph(ways[0], cause, outcome, link.hidden if link else 0),
+            *[_lasting(cause)] * lasting,
+            *found.warnings,
+        ],
     )
     reply["summary"] = sentence(reply)
     return reply
@@ -157,9 +164,14 @@ def _lasting(cause: str) -> str:
     )
 
 
-def _about_the_graph(way: Way, cause: str, outcome: str) -> list[str]:
+def _about_the_graph(way: Way, cause: str, outcome: str, hidden: float) -> list[str]:
     if way.estimand.kind == "hidden":
         return [unknowable(cause, outcome)]
     if way.estimand.kind == "reversed":
         return [f"In the graph, {outcome!r} comes before {cause!r}, and so cannot be changed by it."]
+    if hidden >= _SUSPECT:
+        return [
+            f"The graph gives a chance of {hidden:.0%} that something outside the table, and not {cause!r}, "
+            f"explains the link with {outcome!r}. The figure assumes that nothing does."
+        ]
     return [] if way.estimand.has_path else [no_path(cause, outcome)]

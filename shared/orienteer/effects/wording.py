@@ -94,8 +94,6 @@ def no_path(cause: str, outcome: str) -> str:
 
 def assumption(case: Case) -> str:
     """What a case takes to be so."""
-    if not case["arcs"]:
-        return "something outside the table drives both" if case["hidden_cause"] else "the graph is as drawn"
     return ", ".join(f"{cause} affects {effect}" for cause, effect in case["arcs"])
 
 
