@@ -8,12 +8,15 @@ from orienteer.learning.questions.proposal import Proposal
 
 MOST_VARIABLES = 30
 FEWEST_VARIABLES = 3
+SURELY_CAUSED = 0.97
+"""A variable with an arrow into it that is this sure is not offered, since a tick would be a slip."""
 
 
 def propose(doubt: Doubt, eligible: Mask) -> Proposal | None:
     """Among the `eligible` variables, those most worth offering."""
     linked = (doubt.marks != NONE) | (doubt.marks.T != NONE)
-    offered = np.flatnonzero(eligible & (linked * doubt.weights).any(0)).tolist()
+    in_doubt = (doubt.chances * (doubt.marks != LINE)).max(0) < SURELY_CAUSED
+    offered = np.flatnonzero(eligible & in_doubt & (linked * doubt.weights).any(0)).tolist()
     gains = {variable: _gain(doubt, variable, linked) for variable in offered}
     chosen = sorted(offered, key=lambda variable: (-gains[variable], -linked[variable].sum()))[
         :MOST_VARIABLES
