@@ -12,14 +12,12 @@ from orienteer.errors import InputError
 from orienteer.graphs.marks import Mask, pairs
 from orienteer.learning.answers import Answer
 from orienteer.learning.beliefs import Opinions, opinions_of
-from orienteer.learning.certainty import CertainCycle, Certainty
+from orienteer.learning.certainty import Certainty
 from orienteer.learning.claims import NEARLY_CERTAIN, Claim, Ruling, claim_of, ruling_of
 from orienteer.learning.definitions import Definition, undisputed
 from orienteer.learning.naming import Naming
 from orienteer.learning.stated import Stated, checked_answer
 from orienteer.tables import Derivation
-
-__all__ = ["CertainCycle", "Knowledge", "Pair"]
 
 Pair = tuple[int, int]
 

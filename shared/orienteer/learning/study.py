@@ -23,7 +23,6 @@ from orienteer.statistics.scales import on_best_scale
 from orienteer.tables import Choices, Derivation, Plan, Table, binned, plan
 from orienteer.tables.names import listed, require_known
 
-Draft = dict[str, Any]
 Derived = TypeVar("Derived")
 
 MAX_LINKS = 60

@@ -14,21 +14,21 @@ from orienteer.learning.hidden.links import Traces
 from orienteer.statistics.features import Floats
 
 WEIGHTS = {
-    "constant": 2.95,
-    "clean trace": 1.62,
-    "trace": 0.17,
-    "imitation": 0.26,
-    "triangles": 1.29,
-    "triangle nearly drawn": 2.39,
-    "support": -0.53,
-    "near copy": 1.32,
-    "tail's causes no witness": 0.4,
-    "tail's links": 0.51,
-    "graph's thickets": 0.48,
-    "graph's density": -1.94,
+    "constant": 2.69,
+    "clean trace": 2.2,
+    "trace": 0.08,
+    "imitation": 0.3,
+    "triangles": 1.3,
+    "triangle nearly drawn": 2.89,
+    "support": -0.51,
+    "near copy": 1.31,
+    "tail's causes no witness": 0.31,
+    "tail's links": 0.56,
+    "graph's thickets": 0.47,
+    "graph's density": -1.92,
 }
-MOST_IF_CLEAN = log_odds(0.88)
-"""So that an expert at 0.9 wins."""
+LEAST_IF_CLEAN, MOST_IF_CLEAN = log_odds(0.65), log_odds(0.88)
+"""About three clean traces in four are right, whatever the other signs. An expert at 0.9 still wins."""
 MOST_OTHERWISE = log_odds(0.45)
 """The other signs are as common among plain causes that are closely knit, so they mark no link."""
 MOST_IF_CROWDED = log_odds(0.25)
@@ -76,4 +76,6 @@ def hidden_odds(finding: Finding, traces: Mapping[Pair, Traces], rows: int) -> F
     odds = np.sum([WEIGHTS[name] * sign for name, sign in signs.items()], axis=0)
     if len(traces) >= CROWDED_ARCS and (signs["triangles"] > 0).mean() > CROWDED_SHARE:
         return np.minimum(odds, MOST_IF_CROWDED)
-    return np.minimum(odds, np.where(signs["clean trace"], MOST_IF_CLEAN, MOST_OTHERWISE))
+    return np.where(
+        signs["clean trace"], odds.clip(LEAST_IF_CLEAN, MOST_IF_CLEAN), odds.clip(max=MOST_OTHERWISE)
+    )

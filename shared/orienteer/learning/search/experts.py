@@ -43,7 +43,11 @@ def with_experts(evidence: Evidence, knowledge: Knowledge, threshold: float) -> 
     """The graph with each edge directed if all the evidence for one direction reaches the threshold."""
     dag, support, links = evidence.dag, evidence.support, evidence.dag | evidence.dag.T
     unshown = dag & knowledge.claimed & ~knowledge.defined & (support <= 0)
-    by_data = np.where(links & ~unshown & ~unshown.T, evidence.direction_odds, 0.0)
+    by_data = np.where(links, evidence.direction_odds, 0.0)
+    # A column with one value gains and loses nothing. Its arcs make colliders that the data know nothing of.
+    if (silent := unshown & (support > -1e-6)).any():
+        with_them, without = (SettledGraph(dag, np.ones_like(dag), each).marks for each in (None, silent))
+        by_data[silent | silent.T | ((with_them != LINE) & (without == LINE))] = 0
     for (a, b), earned in knowledge.yielded.items():
         by_data[a, b], by_data[b, a] = earned, -earned
     trust, experts = weigh_experts(knowledge, dag, by_data, support)
@@ -57,7 +61,9 @@ def with_experts(evidence: Evidence, knowledge: Knowledge, threshold: float) -> 
     if not any(compelled[arc] for arc in yielding) and not (compelled & (graph.marks.T == DEFINITIVE)).any():
         yielding = {}  # only edges that the class leaves free were turned
     directed = pairs(graph.marks == DEFINITIVE)
-    graph.credit([arc for arc in directed if beliefs[arc] > max(odds[arc] - beliefs[arc], 0)], "expert")
+    for a, b in directed:
+        if beliefs[a, b] > (0 if unshown[a, b] else max(odds[a, b] - beliefs[a, b], 0)):
+            graph.credit([(a, b)], "expert")
 
     yielding |= {arc: -BY_TIERS for arc in graph.keep_order(knowledge, odds) if dag[arc]}
     chances, least, before = evidence.chances.copy(), max(log_odds(threshold), 0.0), set(directed)
