@@ -17,13 +17,18 @@ from orienteer.statistics.features import Floats
 
 LEAST_BY_DATA = log_odds(0.12)
 """The data count for no more than this against an expert who states a hidden cause."""
+IDLE = log_odds(0.25)
+"""For a link that adds nothing to the score beside the others, and so shows no signs of its own."""
 FIXED_RELIEF = 2.0
 """In log odds. What nothing in the table affects was mostly set beforehand, or at random."""
 
 
 def with_hidden_causes(study: Study, knowledge: Knowledge, finding: Finding) -> Finding:
     """The paper's method takes every cause to be in the table, so there only experts can state one."""
-    graph, dag = finding.graph.copy(), finding.dag
+    # A hidden cause can be imitated either way round. Averaging may keep the extra arcs of both, one idle.
+    idle = finding.dag & (finding.support <= 0) & ~knowledge.claimed
+    graph, dag = finding.graph.copy(), finding.dag & ~idle
+    lean = replace(finding, dag=dag)
     links, believed = (graph.marks != NONE) | (graph.marks.T != NONE), knowledge.opinions.hidden
     # An expert who is often wrong about directions has still stated the link for certain.
     beliefs = np.where(knowledge.linked, believed.pooled({}), believed.pooled(finding.trust))
@@ -32,15 +37,19 @@ def with_hidden_causes(study: Study, knowledge: Knowledge, finding: Finding) -> 
     traces: dict[Pair, Traces] = {}
     factors: list[Factor] = []
     if finding.arc_prior is not None:
-        open_arcs = dag & links & ~knowledge.defined & ~study.copies & ~study.copies.T
-        open_arcs[[*knowledge.naming.past, *knowledge.naming.context]] = False
-        traces = traces_of(study, finding, SettledGraph(dag, knowledge.permitted).marks, open_arcs)
-        odds[open_arcs] = hidden_odds(finding, traces, study.rows)
+        examined = links & ~knowledge.defined & ~study.copies & ~study.copies.T
+        examined[[*knowledge.naming.past, *knowledge.naming.context]] = False
+        open_arcs = dag & examined
+        traces = traces_of(study, lean, SettledGraph(dag, knowledge.permitted).marks, open_arcs)
+        odds[idle & examined] = IDLE
+        odds[open_arcs] = hidden_odds(lean, traces, study.rows)
         # A fixed or computed variable is no sign of a factor, nor is one that comes after the others.
         ordered = (knowledge.permitted != knowledge.permitted.T) | (
             knowledge.opinions.direction.pooled({}) != 0
         )
-        factors = find_factors(study, open_arcs, ~knowledge.defined.any(0) & ~fixed, ordered | (beliefs < 0))
+        factors = find_factors(
+            study, finding.dag & examined, ~knowledge.defined.any(0) & ~fixed, ordered | (beliefs < 0)
+        )
         for a, b in (link for factor in factors for link in factor.explained):
             odds[a, b] = MOST_IF_CLEAN
     odds = np.maximum(odds, odds.T)
@@ -62,6 +71,11 @@ def with_hidden_causes(study: Study, knowledge: Knowledge, finding: Finding) -> 
         if graph.marks[other, tail] == LINE and graph.turn(other, tail, "data"):
             link = chances[other, tail] + chances[tail, other]
             chances[other, tail], chances[tail, other] = link * (1 + needless) / 2, link * (1 - needless) / 2
+    for other, tail in pairs(idle) if chances is not None else ():
+        if any(hidden[tail, head] > 0.5 and dag[other, head] for head in np.flatnonzero(dag[tail])):
+            assert chances is not None
+            graph.remove(other, tail)
+            chances[[other, tail], [tail, other]] *= 0.5
     for a, b in marked:
         graph.remove(a, b)
         if chances is not None and not links[a, b]:
