@@ -41,10 +41,10 @@ def run(quick: bool) -> str:
         service.start_worker().wait_for_output("The worker is ready.")
         two = [median(_jobs_a_second(service, batch) for _ in range(3)) for batch in batches.values()]
         latencies = _latencies(service, dataset, 5 * scale)
-    speeds = [(name, a, b, b / a, "at least 1.7") for name, a, b in zip(batches, one, two, strict=True)]
+    speeds = [(name, a, b, b / a) for name, a, b in zip(batches, one, two, strict=True)]
     return "\n\n".join(
         [
-            markdown_table(["Alarm", "jobs a second, one worker", "two workers", "ratio", "target"], speeds),
+            markdown_table(["Alarm", "jobs a second, one worker", "two workers", "ratio"], speeds),
             markdown_table([f"{RATE} requests a second", "median, ms", "99th percentile, ms"], latencies),
         ]
     )

@@ -103,8 +103,8 @@ def _largest(folder: Path, service, rows: int) -> str:
         over_http = time.perf_counter() - start
         megabytes = path.stat().st_size // 10**6
         lines.append([label, megabytes, peer, ours, ours / peer, gigabytes, over_http, 1000 * max(waits)])
-    header = [f"CSV of {rows:,} by 100", "MB", "pyarrow, s", "library, s", "ratio (target: at most 2)"]
-    header += ["peak GB (target: under 2)", "uploaded, read and stored, s", "slowest /healthz meanwhile, ms"]
+    header = [f"CSV of {rows:,} by 100", "MB", "pyarrow, s", "library, s", "ratio"]
+    header += ["peak GB", "uploaded, read and stored, s", "slowest /healthz meanwhile, ms"]
     return markdown_table(header, lines)
 
 

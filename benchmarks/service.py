@@ -37,23 +37,13 @@ def run(quick: bool) -> str:
             alone = seconds(lambda method=method: learn(frame, method=method).to_dict(), budget / 3)
             served = job_seconds(method)
             rows += [
-                (f"`{method}`: submission to result", served, "under 0.5"),
-                (f"`{method}`: of that, added to the library's time", served - alone, "under 0.2"),
-                (
-                    f"`{method}`: answer to next question",
-                    _question_seconds(service, dataset, method),
-                    "under 0.25",
-                ),
+                (f"`{method}`: submission to result", served),
+                (f"`{method}`: of that, added to the library's time", served - alone),
+                (f"`{method}`: answer to next question", _question_seconds(service, dataset, method)),
             ]
         copy_waiting_job(service, service.wait(service.submit(dataset, questions={}))["id"], crowd)
-        rows.append(
-            (
-                f"`search`: submission to result, beside {crowd:,} waiting jobs",
-                job_seconds("search"),
-                "no slower",
-            )
-        )
-    return markdown_table(["Alarm, 5,000 rows", "seconds", "target"], rows)
+        rows.append((f"`search`: submission to result, beside {crowd:,} waiting jobs", job_seconds("search")))
+    return markdown_table(["Alarm, 5,000 rows", "seconds"], rows)
 
 
 def _question_seconds(service: Service, dataset: str, method: str) -> float:
