@@ -19,6 +19,7 @@ def run(quick: bool) -> str:
         learn(frame)
         own = seconds(lambda frame=frame: learn(frame), budget)
         with warnings.catch_warnings(action="ignore"):
+            series.tigramite(made), series.andrey(made)  # a first call imports, and is not timed
             peers = [
                 seconds(lambda peer=peer, made=made: peer(made), budget)
                 for peer in (series.tigramite, series.andrey)

@@ -144,3 +144,17 @@ def test_a_hub_of_many_effects_is_taken_for_their_cause_and_a_fork_of_three_is_n
     table = pd.DataFrame({name: hub ^ (random.random(3000) < 0.2) for name in "abcdefghij"}).assign(z=hub)
     assert len(drawn(learn(table)) & {f"z>{name}" for name in "abcdefghij"}) >= 8
     assert drawn(learn(table[list("abcz")])) == {"a-z", "b-z", "c-z"}
+
+
+@pytest.mark.parametrize("other", ["late", "traffic", "jam"])
+@pytest.mark.parametrize("outward", [True, False])
+def test_a_column_with_one_value_supports_no_link(other, outward):
+    rain, noise, more = np.random.default_rng(0).normal(size=(3, 600))
+    table = pd.DataFrame(
+        {"rain": rain, "traffic": rain + noise, "late": rain + noise + more, "site": "north"}
+    )
+    table["jam"] = np.where(table["traffic"] + more[::-1] > 0, "yes", "no")
+    cause, effect = ("site", other) if outward else (other, "site")
+    result = learn(table, {"statements": [{"from": cause, "to": effect, "probability": 0.9}]})
+    assert [edge["support"] for edge in result.edges if "site" in (edge["from"], edge["to"])] == [0]
+    assert "The data do not show it" in result.claims[0]["text"]

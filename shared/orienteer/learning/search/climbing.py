@@ -26,7 +26,9 @@ WALKERS = 2
 
 def arc_gains(study: Study, dag: Mask, wanted: Mask, progress: Progress, thorough: bool = True) -> Floats:
     """What each wanted arc adds to its child's other parents, beyond its floor, and -inf for the rest."""
-    return gains_of(study, dag & study.varies[:, None], wanted, 0.0, progress, thorough) - floors_of(study)
+    gains = gains_of(study, dag & study.varies[:, None], wanted, 0.0, progress, thorough) - floors_of(study)
+    # A column with one value says nothing, though it can change which kind of family fits best.
+    return np.where(wanted & ~np.outer(study.varies, study.varies), 0.0, gains)
 
 
 class Climb:

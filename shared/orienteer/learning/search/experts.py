@@ -45,7 +45,7 @@ def with_experts(evidence: Evidence, knowledge: Knowledge, threshold: float) -> 
     unshown = dag & knowledge.claimed & ~knowledge.defined & (support <= 0)
     by_data = np.where(links, evidence.direction_odds, 0.0)
     # A column with one value gains and loses nothing. Its arcs make colliders that the data know nothing of.
-    if (silent := unshown & (support > -1e-6)).any():
+    if (silent := unshown & (support == 0)).any():
         with_them, without = (SettledGraph(dag, np.ones_like(dag), each).marks for each in (None, silent))
         by_data[silent | silent.T | ((with_them != LINE) & (without == LINE))] = 0
     for (a, b), earned in knowledge.yielded.items():
