@@ -159,7 +159,7 @@ class _Notice(event.Listener):
         if not self.given and compiling.data["dispatcher"].py_func.__module__ in _fingerprints:
             self.given = True
             logging.getLogger(__name__).warning(
-                "Compiling kernels. This happens once, and takes up to a minute."
+                "Compiling kernels. This happens once, and takes a minute or two."
             )
 
     def on_end(self, compiling: Any) -> None:

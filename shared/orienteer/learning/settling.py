@@ -86,7 +86,7 @@ class SettledGraph:
         arcs = self.marks == DEFINITIVE
         inside = among_cycles(arcs | precedes)
         loose = arcs & inside & inside[:, None] & ~knowledge.certain & ~precedes
-        order = ((arcs & ~loose) | precedes) * np.uint8(DEFINITIVE)
+        order = ((arcs & ~loose) | precedes).astype(np.uint8, order="C") * np.uint8(DEFINITIVE)
         for a, b in sorted(pairs(loose), key=lambda arc: (knowledge.allowed[arc[::-1]], -firmness[arc])):
             if not closes_cycle(order, a, b):
                 orient(order, a, b, DEFINITIVE)

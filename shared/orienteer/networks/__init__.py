@@ -3,8 +3,9 @@
 Names load on first use, so that drawing a result does not wait for pyAgrum, nor a query for Graphviz.
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from orienteer.lazy import on_first_use
 
 if TYPE_CHECKING:
     from orienteer.networks.agrum import to_pyagrum
@@ -44,10 +45,4 @@ _MODULES = {
     "queries": ("intervene", "query"),
     "formats.references": ("read_graph",),
 }
-
-
-def __getattr__(name: str) -> Any:
-    for module, names in _MODULES.items():
-        if name in names:
-            return getattr(import_module(f"{__name__}.{module}"), name)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+__getattr__ = on_first_use(__name__, _MODULES)

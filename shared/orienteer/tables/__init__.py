@@ -3,8 +3,9 @@
 Names load on first use, so that the options can be declared without waiting for pandas.
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from orienteer.lazy import on_first_use
 
 if TYPE_CHECKING:
     from orienteer.tables.binning import binned as binned
@@ -49,13 +50,7 @@ _MODULES = {
     "storage": ("load_table", "save_table"),
     "table": ("MISSING", "Column", "Table"),
 }
-_MODULE_OF = {name: module for module, names in _MODULES.items() for name in names}
+__getattr__ = on_first_use(__name__, _MODULES)
 
 if not TYPE_CHECKING:
-    __all__ = sorted(_MODULE_OF)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _MODULE_OF:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_MODULE_OF[name]}"), name)
+    __all__ = sorted(name for names in _MODULES.values() for name in names)

@@ -44,7 +44,7 @@ def least_error_dag(
 def _by_majority(best: Mask, chances: Floats, pinned: Mask, knowledge: Knowledge) -> Mask:
     likely = (chances + chances.T > 0.5) | knowledge.linked
     margins = np.where(pinned, np.where(best, 1.0, -1.0), chances - chances.T + 1e-6 * best - 1e-6 * best.T)
-    dag = knowledge.certain.astype(np.uint8) * np.uint8(DEFINITIVE)
+    dag = knowledge.certain.astype(np.uint8, order="C") * np.uint8(DEFINITIVE)
     for arc in sorted(pairs(likely & (margins >= 0)), key=lambda arc: -margins[arc]):
         for cause, effect in (arc, arc[::-1]):
             free = dag[cause, effect] == dag[effect, cause] == NONE
