@@ -28,7 +28,7 @@ from orienteer.networks import (
     to_networkx,
     to_pyagrum,
 )
-from orienteer.tables import from_frame
+from orienteer.tables import from_frame, read_knowledge
 from tests.networks.shapes import graph, parse
 
 NAMES = [
@@ -243,3 +243,9 @@ print(len(export(result, "bif", table) + export(result, "dot")) > 0, effect(resu
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert done.stdout == "True 40\n"
     assert re.search(f"MissingLibrary: .* need {library}.* install lib", done.stderr)
+
+
+def test_a_file_of_links_can_be_named_by_text(tmp_path):
+    (path := tmp_path / "links.csv").write_text("from,to\nrain,wet\n")
+    assert read_graph(str(path))["edges"][0]["to"] == "wet"
+    assert read_knowledge(str(path))["statements"][0]["to"] == "wet"

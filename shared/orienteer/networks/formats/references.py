@@ -46,7 +46,7 @@ class ReferenceSchema(Schema):
     hidden_factors = fields.List(fields.Nested(ReferenceFactorSchema))
 
 
-def read_graph(source: Source, name: str | None = None) -> Json:
+def read_graph(source: Source | str, name: str | None = None) -> Json:
     """A graph from a file, as the JSON `{variables, edges}` that `compare` and the API take.
 
     Args:

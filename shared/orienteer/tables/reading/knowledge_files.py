@@ -26,7 +26,7 @@ _ALSO = {"hidden": "hidden cause", "common cause": "hidden cause", "before": "or
 
 
 def read_knowledge(
-    source: Source, name: str | None = None, variables: Collection[str] = ()
+    source: Source | str, name: str | None = None, variables: Collection[str] = ()
 ) -> dict[str, Any]:
     """What experts know, as the JSON that `learn` takes.
 

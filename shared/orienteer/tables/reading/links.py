@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Mapping
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from orienteer.errors import InputError
@@ -41,8 +42,8 @@ class LinkFile(NamedTuple):
     rows: list[tuple[int, list[str]]] | None = None
 
 
-def read_link_file(source: Source, name: str | None) -> LinkFile:
-    with unpacked(source, name, MAX_KNOWLEDGE_BYTES) as content:
+def read_link_file(source: Source | str, name: str | None) -> LinkFile:
+    with unpacked(Path(source) if isinstance(source, str) else source, name, MAX_KNOWLEDGE_BYTES) as content:
         if binary_format(content) == "workbook":
             cells = read_sheet(content, None, show_errors=True).rows
             return LinkFile(rows=[(number, list(map(label_of, row))) for number, row in enumerate(cells, 1)])
