@@ -15,10 +15,7 @@ def run_steps(worker: str, part: str, queue: str) -> None:
 
 
 def run_webhooks(worker: str, threads: int) -> None:
-    broker.celery_app().conf.worker_disable_prefetch = False
-    _consume(
-        worker, "webhooks", broker.WEBHOOKS, pool_cls="threads", concurrency=threads, prefetch_multiplier=0
-    )
+    _consume(worker, "webhooks", broker.WEBHOOKS, pool_cls="threads", concurrency=threads)
 
 
 def _consume(worker: str, part: str, queue: str, **pool: object) -> None:
@@ -26,6 +23,7 @@ def _consume(worker: str, part: str, queue: str, **pool: object) -> None:
     app = broker.celery_app()
     app.set_default()  # where a pool's threads look tasks up
     tasks.register(app, worker)
+    app.conf.worker_disable_prefetch = False  # neither kind of pool here reserves what it cannot run
     app.WorkController(
         hostname=f"{part}@{worker}",
         queues=[queue],

@@ -68,7 +68,8 @@ def celery_app() -> Celery:
         broker_connection_max_retries=None,
         broker_connection_retry_on_startup=True,
         broker_channel_error_retry=True,
-        worker_prefetch_multiplier=1,
+        # Under a limit, a message whose acknowledgement was lost would take up its place for ever.
+        worker_prefetch_multiplier=0,
         **(_redis_options(settings().broker_url) if settings().broker_url else _folder_options()),
     )
     return app
