@@ -55,9 +55,15 @@ def production_faults(service, servers):
     def family(worker):
         return [psutil.Process(worker.popen.pid), *worker.descendants()]
 
+    def freeze_a_worker():
+        for worker in service.workers:
+            if worker.popen.poll() is not None:  # it started while the database was away, and gave up
+                _restart(worker)  # as Compose and Kubernetes do
+        _freeze(family(next(workers)), lambda: _another_job_ends(service))
+
     return {
         "worker": lambda: _restart(next(workers)),
-        f"worker, {FREEZES}": lambda: _freeze(family(next(workers)), lambda: _another_job_ends(service)),
+        f"worker, {FREEZES}": freeze_a_worker,
         "API": lambda: _restart(service.api),
         "Redis, losing its data": lambda: _restart(servers.redis),
         "PostgreSQL": lambda: _restart(servers.postgres),
