@@ -7,6 +7,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache
 from typing import TypeVar
 
@@ -45,11 +46,21 @@ def _libraries() -> ThreadpoolController:
     return ThreadpoolController()
 
 
+_serial = ContextVar("serial", default=False)
+
+
 @contextmanager
 def serial_blas() -> Iterator[None]:
     """BLAS's own threads spin long after each product, on the cores that kernels and other workers need."""
-    with _libraries().limit(limits=1, user_api="blas"):
+    if _serial.get():
         yield
+        return
+    token = _serial.set(True)
+    try:
+        with _libraries().limit(limits=1, user_api="blas"):
+            yield
+    finally:
+        _serial.reset(token)
 
 
 def parallel_map(function: Callable[[Item], Outcome], items: Iterable[Item]) -> list[Outcome]:

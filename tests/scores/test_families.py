@@ -6,8 +6,7 @@ import pytest
 from scipy import optimize, special, stats
 
 from orienteer.learning import Study
-from orienteer.learning.search.families import gains_by_family
-from orienteer.learning.search.scorers import scorer_for
+from orienteer.learning.search.scorers import gains_by_kind
 from orienteer.scores import tuning
 from orienteer.scores.classic import classic_score
 from orienteer.scores.dispatch import FAMILIES
@@ -30,7 +29,7 @@ def gains(child, *parents):
     study = study_of(child, *parents)
     parents_of = np.zeros((len(parents) + 1,) * 2, bool)
     parents_of[0, 1:] = True
-    return dict(zip(FAMILIES, gains_by_family(scorer_for(study), parents_of)[0], strict=False))
+    return dict(zip(FAMILIES, gains_by_kind(study, parents_of.T)[0], strict=True))
 
 
 def winner(*columns):

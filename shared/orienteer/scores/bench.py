@@ -1,11 +1,9 @@
 """What one thread needs to score families."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
-
 import numpy as np
 from numpy.typing import NDArray
 
+from orienteer.compiled import Record
 from orienteer.scores.models import Model
 from orienteer.scores.table import Priors
 from orienteer.statistics.features import MAX_OUTCOMES, Floats
@@ -18,7 +16,7 @@ MAX_INPUTS = 48
 """The most slopes, with the intercept, that an iterative fit takes."""
 
 
-class Cases(NamedTuple):
+class Cases(Record):
     """Weighted rows for an iterative fit: the cells of a family's table, or the sampled rows."""
 
     listed: Nodes
@@ -36,7 +34,7 @@ class Cases(NamedTuple):
     products: Floats
 
 
-class Bench(NamedTuple):
+class Bench(Record):
     data: Observations
     scratch: Scratch
     priors: Priors
@@ -58,9 +56,8 @@ class Bench(NamedTuple):
     """What each kind of family gained, for the last parents that were scored in full."""
     lists: Nodes
     """Room for two lists of variables or features."""
-
-
-BenchPointer = Sequence[Bench]
+    entries: Nodes
+    """The addresses of the kernels that `dispatch` lists, or 0 for those that the table does not need."""
 
 
 def new_bench(data: Observations, scratch: Scratch, priors: Priors, model: Model) -> Bench:
@@ -88,4 +85,5 @@ def new_bench(data: Observations, scratch: Scratch, priors: Priors, model: Model
         residuals,
         np.empty(16),
         np.empty((2, room), np.int64),
+        np.zeros(16, np.int64),
     )

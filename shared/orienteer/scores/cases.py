@@ -3,7 +3,7 @@
 import numpy as np
 
 from orienteer.compiled import bare_kernel
-from orienteer.scores.bench import MAX_CASES, BenchPointer, Cases, Nodes
+from orienteer.scores.bench import MAX_CASES, Bench, Cases, Nodes
 from orienteer.statistics.bitsets import lowest_bit
 from orienteer.statistics.counting import AS_BITS, CELLS, HALF, SIZE, STATE, stratify
 from orienteer.statistics.elementary import dot
@@ -14,8 +14,8 @@ GRADIENT, CURVATURE, SPARE, CHANGE, OWN = range(5)
 
 
 @bare_kernel
-def all_categories(bench: BenchPointer, child: int, parents: Nodes) -> bool:
-    states = bench[0].data.categories.states
+def all_categories(bench: Bench, child: int, parents: Nodes) -> bool:
+    states = bench.data.categories.states
     found = states[child] > 0
     for parent in parents:
         found &= states[parent] > 0
@@ -23,10 +23,10 @@ def all_categories(bench: BenchPointer, child: int, parents: Nodes) -> bool:
 
 
 @bare_kernel
-def list_cases(bench: BenchPointer, child: int, parents: Nodes) -> int:
+def list_cases(bench: Bench, child: int, parents: Nodes) -> int:
     """The number of cases, or 0 if they are too many. A family of categories has its cells, and so all
     rows."""
-    data, strata, cases = bench[0].data, bench[0].scratch.strata, bench[0].cases
+    data, strata, cases = bench.data, bench.scratch.strata, bench.cases
     if cases.listed[0] >= 0:
         return cases.listed[0]
     if not all_categories(bench, child, parents):
@@ -50,9 +50,9 @@ def list_cases(bench: BenchPointer, child: int, parents: Nodes) -> int:
 
 
 @bare_kernel
-def fill_inputs(bench: BenchPointer, chosen: Nodes, count: int) -> None:
+def fill_inputs(bench: Bench, chosen: Nodes, count: int) -> None:
     """A line of ones, and then these features."""
-    data, cases = bench[0].data, bench[0].cases
+    data, cases = bench.data, bench.cases
     cases.inputs[0, :count] = 1
     for at in range(len(chosen)):
         line, feature = cases.inputs[at + 1], chosen[at]
@@ -94,14 +94,14 @@ def fill_change(cases: Cases, slopes: Floats, size: int, count: int) -> None:
 
 
 @bare_kernel
-def needless_curves(bench: BenchPointer, chosen: Nodes, classes: int, seen: float) -> float:
+def needless_curves(bench: Bench, chosen: Nodes, classes: int, seen: float) -> float:
     """What the last fit would gain by dropping curves, by Wald's test. `seen` is the share of the rows that
     it saw.
 
     Least squares chose them, and it sees a curve wherever chances or cuts level off.
     """
-    data, cases, gain = bench[0].data, bench[0].cases, 0.0
-    price = max((classes - 1) * (data.logs[data.rows, 0] / 2 - 0.5), bench[0].least_bend)
+    data, cases, gain = bench.data, bench.cases, 0.0
+    price = max((classes - 1) * (data.logs[data.rows, 0] / 2 - 0.5), bench.least_bend)
     for at in range(len(chosen)):
         owner, loss = data.features.owner[chosen[at]], 0.0
         for state in range(1, classes):
@@ -113,13 +113,13 @@ def needless_curves(bench: BenchPointer, chosen: Nodes, classes: int, seen: floa
 
 
 @bare_kernel
-def group_rows(bench: BenchPointer, parents: Nodes, most: int) -> int:
+def group_rows(bench: Bench, parents: Nodes, most: int) -> int:
     """Number the sampled rows' combinations of categorical parents into `Cases.rows`, from its second entry.
 
     Returns how many combinations there could be, or 0 if that is over `most`.
     """
-    data, groups = bench[0].data, 1
-    group_of = bench[0].cases.rows[1:]
+    data, groups = bench.data, 1
+    group_of = bench.cases.rows[1:]
     group_of[: data.features.sample.shape[1]] = 0
     for parent in parents:
         states, codes = data.categories.states[parent], data.features.sample_codes[parent]

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from orienteer.compiled import bare_kernel, summing_kernel
-from orienteer.scores.bench import MAX_INPUTS, BenchPointer, Nodes
+from orienteer.scores.bench import MAX_INPUTS, Bench, Nodes
 from orienteer.scores.cases import CHANGE, CURVATURE, GRADIENT, fill_change, fill_products
 from orienteer.scores.least_squares import regress
 from orienteer.scores.tuning import SHAPE_NOISE
@@ -28,12 +28,12 @@ WIDEST_SPREAD = 2.5
 
 
 @bare_kernel
-def curves_gain(bench: BenchPointer, child: int, parents: Nodes, to_beat: float) -> float:
-    data, fit, histogram = bench[0].data, bench[0].scratch.fit, bench[0].cases.odds[0, :BINS]
+def curves_gain(bench: Bench, child: int, parents: Nodes, to_beat: float) -> float:
+    data, fit, histogram = bench.data, bench.scratch.fit, bench.cases.odds[0, :BINS]
     if data.categories.states[child] or data.features.graded[child]:
         return -math.inf
     size, gain, price = regress(bench, child, False, parents)
-    residuals = bench[0].residuals
+    residuals = bench.residuals
     _fill_residuals(data.features, fit, size, child, residuals)
     rows, noise = len(residuals), _negentropy(residuals, histogram)
     spread_price = size * math.log(rows) / (2 * rows)
@@ -87,16 +87,16 @@ def _spread_information(features: Features, fit: Fit, size: int, residuals: Sing
 
 
 @summing_kernel
-def _even_out(bench: BenchPointer, chosen: Nodes, residuals: Singles) -> tuple[int, float]:
+def _even_out(bench: Bench, chosen: Nodes, residuals: Singles) -> tuple[int, float]:
     """Divide the residuals by a size whose log is a sum of the parents' effects, each of which levels off.
 
     Gives the number of slopes, and the Gaussian gain in nats a row.
     """
-    features, cases, rows, size = bench[0].data.features, bench[0].cases, len(residuals), 1
+    features, cases, rows, size = bench.data.features, bench.cases, len(residuals), 1
     cases.inputs[0, :rows], cases.lines[CURVATURE, :rows] = 1, 1
     for feature in chosen[: MAX_INPUTS - 1]:
         owner, line, values = features.owner[feature], cases.inputs[size], features.sample[feature]
-        if feature == features.first[owner] or bench[0].data.categories.states[owner]:
+        if feature == features.first[owner] or bench.data.categories.states[owner]:
             for row in range(rows):
                 line[row] = values[row] / math.sqrt(1 + values[row] * values[row])
             size += 1

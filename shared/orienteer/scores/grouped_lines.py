@@ -3,7 +3,7 @@
 import math
 
 from orienteer.compiled import bare_kernel
-from orienteer.scores.bench import MAX_INPUTS, BenchPointer, Nodes
+from orienteer.scores.bench import MAX_INPUTS, Bench, Nodes
 from orienteer.scores.cases import group_rows
 from orienteer.scores.least_squares import gain_in_sample, regress
 from orienteer.statistics.elementary import dot
@@ -13,9 +13,9 @@ ROWS_PER_SLOPE = 10
 
 
 @bare_kernel
-def grouped_lines_gain(bench: BenchPointer, child: int, parents: Nodes, to_beat: float) -> float:
-    data, cases = bench[0].data, bench[0].cases
-    features, chosen, size = data.features, bench[0].scratch.fit.chosen, 1
+def grouped_lines_gain(bench: Bench, child: int, parents: Nodes, to_beat: float) -> float:
+    data, cases = bench.data, bench.cases
+    features, chosen, size = data.features, bench.scratch.fit.chosen, 1
     if data.categories.states[child] or features.graded[child]:
         return -math.inf
     for parent in parents:
@@ -44,16 +44,16 @@ def grouped_lines_gain(bench: BenchPointer, child: int, parents: Nodes, to_beat:
     extra = (
         gain
         - gain_in_sample(bench, child, False, kept)
-        - max(slopes - kept, 0) * (1.5 + bench[0].least_bend * rows / data.rows)
+        - max(slopes - kept, 0) * (1.5 + bench.least_bend * rows / data.rows)
     )
     return overall - price + extra * data.rows / rows
 
 
 @bare_kernel
-def _sort_by_group(bench: BenchPointer, chosen: Nodes, groups: int) -> None:
+def _sort_by_group(bench: Bench, chosen: Nodes, groups: int) -> None:
     """A counting sort of ones and these features into the inputs. The first line of odds gets each group's
     end."""
-    sample, cases = bench[0].data.features.sample, bench[0].cases
+    sample, cases = bench.data.features.sample, bench.cases
     rows, places, ends, total = sample.shape[1], cases.rows[1:], cases.odds[0], 0.0
     ends[:groups] = 0
     for row in range(rows):

@@ -12,7 +12,7 @@ import math
 import numpy as np
 
 from orienteer.compiled import bare_kernel, borrowing_kernel
-from orienteer.scores.bench import BenchPointer, Nodes
+from orienteer.scores.bench import Bench, Nodes
 from orienteer.scores.tuning import GRAIN, MARKED_SHARE
 from orienteer.statistics.elementary import log
 from orienteer.statistics.features import Floats
@@ -26,18 +26,18 @@ PATIENCE = 4
 
 
 @borrowing_kernel
-def slopes_per_feature(bench: BenchPointer, child: int, by_class: bool) -> int:
-    first_class = bench[0].data.features.first_class
+def slopes_per_feature(bench: Bench, child: int, by_class: bool) -> int:
+    first_class = bench.data.features.first_class
     return max(first_class[child + 1] - first_class[child] - 1, 1) if by_class else 1
 
 
 @bare_kernel
-def regress(bench: BenchPointer, child: int, by_class: bool, parents: Nodes) -> tuple[int, float, float]:
+def regress(bench: Bench, child: int, by_class: bool, parents: Nodes) -> tuple[int, float, float]:
     """The number of features kept, which stand in `scratch.fit`; their gain; and their price.
 
     A category takes its categorical parents first. `Bench.partial` gets the gain and price of those alone.
     """
-    states, size, gain, price = bench[0].data.categories.states, 0, 0.0, 0.0
+    states, size, gain, price = bench.data.categories.states, 0, 0.0, 0.0
     solved = -1
     for stage in range(4):
         further, numbers = (stage & 1, stage >> 1) if states[child] else (stage >> 1, stage & 1)
@@ -53,30 +53,30 @@ def regress(bench: BenchPointer, child: int, by_class: bool, parents: Nodes) -> 
                 )
                 price += paid
         if stage == 1:
-            bench[0].partial[0], bench[0].partial[1], bench[0].partial[2] = size, gain, price
+            bench.partial[0], bench.partial[1], bench.partial[2] = size, gain, price
     return size, gain, price
 
 
 @borrowing_kernel
-def _fill_slopes(bench: BenchPointer, size: int) -> None:
+def _fill_slopes(bench: Bench, size: int) -> None:
     """Of a lone target, into the second line of `shadows`."""
     for at in range(size):
-        bench[0].shadows[1, at] = bench[0].shadows[0, at]
-    solve_back(bench[0].scratch.fit.factor, size, bench[0].shadows[1])
+        bench.shadows[1, at] = bench.shadows[0, at]
+    solve_back(bench.scratch.fit.factor, size, bench.shadows[1])
 
 
 @borrowing_kernel
-def _may_bend(bench: BenchPointer, child: int, size: int, parent: int) -> bool:
+def _may_bend(bench: Bench, child: int, size: int, parent: int) -> bool:
     """Whether a number's curves go with the residuals enough to be worth fitting, which takes far longer."""
-    data, chosen, slopes = bench[0].data, bench[0].scratch.fit.chosen, bench[0].shadows[1]
+    data, chosen, slopes = bench.data, bench.scratch.fit.chosen, bench.shadows[1]
     gram, first, merit = data.features.gram, data.features.first, 0.0
-    scale = BEND_ALLOWANCE * data.rows / (2 * max(1 - bench[0].explained[size, 0], TINY_VARIANCE))
+    scale = BEND_ALLOWANCE * data.rows / (2 * max(1 - bench.explained[size, 0], TINY_VARIANCE))
     for feature in range(first[parent] + 1, first[parent + 1]):
         crossed = gram[feature]
         shared = crossed[np.uint64(first[child])]
         for at in range(size):
             shared -= slopes[at] * crossed[np.uint64(chosen[at])]
-        merit += scale * shared * shared - max(data.logs[data.rows, 0] / 2, bench[0].least_bend)
+        merit += scale * shared * shared - max(data.logs[data.rows, 0] / 2, bench.least_bend)
         if merit > 0:
             return True
     return False
@@ -84,7 +84,7 @@ def _may_bend(bench: BenchPointer, child: int, size: int, parent: int) -> bool:
 
 @borrowing_kernel
 def extend(
-    bench: BenchPointer,
+    bench: Bench,
     child: int,
     by_class: bool,
     size: int,
@@ -95,7 +95,7 @@ def extend(
 ) -> tuple[int, float, float]:
     """Add a parent's `first` feature, and as many `further` ones as do best. Gives the size, gain and added
     price."""
-    data, features = bench[0].data, bench[0].data.features
+    data, features = bench.data, bench.data.features
     start, end, slopes = (
         features.first[parent],
         features.first[parent + 1],
@@ -105,8 +105,8 @@ def extend(
     smooth = features.graded[parent] or not data.categories.states[parent]
     if smooth:
         straight = features.gram[features.first[child], start] ** 2 / 2 if end > start else 0.0
-        marked = min(MARKED_SHARE * gain, data.rows * (straight + 0.004), bench[0].marked_bend)
-        bend = max(plain, bench[0].least_bend, marked)
+        marked = min(MARKED_SHARE * gain, data.rows * (straight + 0.004), bench.marked_bend)
+        bend = max(plain, bench.least_bend, marked)
     best, price = (size, gain, 0.0), 0.0
     for feature in range(start if first else start + 1, end if further else min(start + 1, end)):
         if size >= MAX_FEATURES or (smooth and size >= best[0] + PATIENCE):
@@ -124,16 +124,16 @@ def extend(
 
 
 @borrowing_kernel
-def _take(bench: BenchPointer, gram: Floats, child: int, by_class: bool, size: int, feature: int) -> bool:
+def _take(bench: Bench, gram: Floats, child: int, by_class: bool, size: int, feature: int) -> bool:
     """Add a feature to the fit unless the others determine it, and note how much of each target is
     explained."""
-    fit, features = bench[0].scratch.fit, bench[0].data.features
+    fit, features = bench.scratch.fit, bench.data.features
     if unexplained(gram, fit, size, feature) <= DETERMINED:
         return False
     first = features.first_class[child] if by_class else features.first[child]
-    row, before, after = fit.factor[size], bench[0].explained[size], bench[0].explained[size + 1]
+    row, before, after = fit.factor[size], bench.explained[size], bench.explained[size + 1]
     for target in range(features.first_class[child + 1] - first if by_class else 1):
-        value, shadows = gram[np.uint64(first + target), np.uint64(feature)], bench[0].shadows[target]
+        value, shadows = gram[np.uint64(first + target), np.uint64(feature)], bench.shadows[target]
         for earlier in range(size):
             value -= row[earlier] * shadows[earlier]
         shadows[size] = value * row[size]
@@ -142,9 +142,9 @@ def _take(bench: BenchPointer, gram: Floats, child: int, by_class: bool, size: i
 
 
 @borrowing_kernel
-def _information(bench: BenchPointer, child: int, by_class: bool, size: int) -> float:
+def _information(bench: Bench, child: int, by_class: bool, size: int) -> float:
     """In nats a row."""
-    features, explained, total = bench[0].data.features, bench[0].explained[size], 0.0
+    features, explained, total = bench.data.features, bench.explained[size], 0.0
     if by_class:
         shares = features.class_shares[features.first_class[child] : features.first_class[child + 1]]
         for at in range(len(shares)):
@@ -166,11 +166,11 @@ def _exp_digamma(x: float) -> float:
 
 
 @bare_kernel
-def gain_in_sample(bench: BenchPointer, child: int, by_class: bool, size: int) -> float:
+def gain_in_sample(bench: Bench, child: int, by_class: bool, size: int) -> float:
     """What the first `size` features of the last regression gain on the sampled rows alone. It spoils the
     factor."""
-    features, chosen, kept = bench[0].data.features, bench[0].scratch.fit.chosen, 0
-    features_in_order = bench[0].lists[1, :size]
+    features, chosen, kept = bench.data.features, bench.scratch.fit.chosen, 0
+    features_in_order = bench.lists[1, :size]
     for at in range(size):
         features_in_order[at] = chosen[at]
     for feature in features_in_order:

@@ -3,7 +3,7 @@
 import math
 
 from orienteer.compiled import bare_kernel, summing_kernel
-from orienteer.scores.bench import MAX_INPUTS, BenchPointer, Cases, Nodes
+from orienteer.scores.bench import MAX_INPUTS, Bench, Cases, Nodes
 from orienteer.scores.cases import (
     CHANGE,
     CURVATURE,
@@ -36,8 +36,8 @@ so many nats."""
 
 
 @bare_kernel
-def logistic_gain(bench: BenchPointer, child: int, parents: Nodes, to_beat: float) -> float:
-    data, cases, on_cells = bench[0].data, bench[0].cases, all_categories(bench, child, parents)
+def logistic_gain(bench: Bench, child: int, parents: Nodes, to_beat: float) -> float:
+    data, cases, on_cells = bench.data, bench.cases, all_categories(bench, child, parents)
     states = data.categories.states[child]
     if (
         states < 2
@@ -56,7 +56,7 @@ def logistic_gain(bench: BenchPointer, child: int, parents: Nodes, to_beat: floa
     classes, shares = fill_classes(bench, child, count), cases.slopes[:, 0]
     for state in range(classes):
         cases.odds[state, :count] = shares[state]
-    chosen, seen = bench[0].scratch.fit.chosen[:size], 1.0 if on_cells else count / data.rows
+    chosen, seen = bench.scratch.fit.chosen[:size], 1.0 if on_cells else count / data.rows
     fill_inputs(bench, chosen, count)
     gain = fit_softmax(cases, classes, size + 1, count, to_beat + slopes if seen == 1 else 0.0)
     if seen < 1:
@@ -72,9 +72,9 @@ def logistic_gain(bench: BenchPointer, child: int, parents: Nodes, to_beat: floa
 
 
 @bare_kernel
-def fill_classes(bench: BenchPointer, child: int, count: int) -> int:
+def fill_classes(bench: Bench, child: int, count: int) -> int:
     """Give each case its CLASS, the commonest first, and put the classes' shares in the intercepts' place."""
-    data, cases = bench[0].data, bench[0].cases
+    data, cases = bench.data, bench.cases
     classes, shares = min(data.categories.states[child], MAX_OUTCOMES), cases.slopes[:, 0]
     shares[:] = 1e-3
     total, commonness = classes * 1e-3, data.features.commonness[child]
@@ -119,10 +119,10 @@ def fit_softmax(cases: Cases, classes: int, size: int, count: int, to_beat: floa
 
 
 @bare_kernel
-def price_of_slopes(bench: BenchPointer, chosen: Nodes, classes: int, seen: float) -> float:
+def price_of_slopes(bench: Bench, chosen: Nodes, classes: int, seen: float) -> float:
     """Occam's factor by Laplace's method, under a mixture of Gaussian priors. `seen` is the sample's
     share."""
-    data, cases, total = bench[0].data, bench[0].cases, -math.inf
+    data, cases, total = bench.data, bench.cases, -math.inf
     for spread in EFFECT_SIZES:
         evidence, factor = 0.0, 1.0
         for at in range(len(chosen)):

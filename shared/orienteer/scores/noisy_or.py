@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from orienteer.compiled import bare_kernel, summing_kernel
-from orienteer.scores.bench import MAX_INPUTS, BenchPointer, Cases, Nodes
+from orienteer.scores.bench import MAX_INPUTS, Bench, Cases, Nodes
 from orienteer.scores.cases import CHANGE, OWN, SPARE, all_categories, list_cases
 from orienteer.scores.tuning import NOISY_OR_HANDICAP
 from orienteer.statistics.elementary import dot, log
@@ -19,8 +19,8 @@ MOST_STEPS = 40
 
 
 @bare_kernel
-def noisy_or_gain(bench: BenchPointer, child: int, parents: Nodes, to_beat: float) -> float:
-    data, cases, size = bench[0].data, bench[0].cases, 1
+def noisy_or_gain(bench: Bench, child: int, parents: Nodes, to_beat: float) -> float:
+    data, cases, size = bench.data, bench.cases, 1
     for parent in parents:
         size += data.categories.states[parent] - 1
     plausible = data.categories.states[child] == 2 and len(parents) > 1 and size <= MAX_INPUTS
@@ -48,9 +48,9 @@ def _price(trials: float) -> float:
 
 
 @bare_kernel
-def _fill_causes(bench: BenchPointer, parents: Nodes, count: int) -> None:
+def _fill_causes(bench: Bench, parents: Nodes, count: int) -> None:
     """A line of ones for the leak, and an indicator of each state but the one in which the least happens."""
-    categories, cases, size = bench[0].data.categories, bench[0].cases, 1
+    categories, cases, size = bench.data.categories, bench.cases, 1
     sizes, events, chances = cases.lines[SPARE], cases.lines[CHANGE], cases.slopes[0]
     cases.inputs[0, :count], chances[0] = 1, 1
     for parent in parents:

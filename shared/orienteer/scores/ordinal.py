@@ -7,7 +7,7 @@ that a value says is which interval the hidden number fell in.
 import math
 
 from orienteer.compiled import bare_kernel, summing_kernel, vector_kernel
-from orienteer.scores.bench import MAX_INPUTS, BenchPointer, Cases, Nodes
+from orienteer.scores.bench import MAX_INPUTS, Bench, Cases, Nodes
 from orienteer.scores.cases import (
     CHANGE,
     CURVATURE,
@@ -32,8 +32,8 @@ MOST_STEPS = 8
 
 
 @bare_kernel
-def ordinal_gain(bench: BenchPointer, child: int, parents: Nodes, to_beat: float) -> float:
-    data, fit, cases = bench[0].data, bench[0].scratch.fit, bench[0].cases
+def ordinal_gain(bench: Bench, child: int, parents: Nodes, to_beat: float) -> float:
+    data, fit, cases = bench.data, bench.scratch.fit, bench.cases
     if not data.features.graded[child]:
         return -math.inf
     if not len(parents):
@@ -66,8 +66,8 @@ def ordinal_gain(bench: BenchPointer, child: int, parents: Nodes, to_beat: float
 
 
 @bare_kernel
-def _fill_intervals(bench: BenchPointer, child: int, count: int) -> None:
-    data, cases = bench[0].data, bench[0].cases
+def _fill_intervals(bench: Bench, child: int, count: int) -> None:
+    data, cases = bench.data, bench.cases
     bounds, low, high, share = (
         data.features.bounds[child],
         cases.lines[LOW],

@@ -2,34 +2,31 @@
 
 import math
 
-from orienteer.compiled import borrowing_kernel
-from orienteer.scores.bench import BenchPointer, Nodes
-from orienteer.scores.grouped_lines import grouped_lines_gain
+from orienteer.compiled import bare_kernel, borrowing_kernel
+from orienteer.scores.bench import Bench, Nodes
+from orienteer.scores.cases import all_categories
 from orienteer.scores.least_squares import extend, regress
 from orienteer.scores.table import table_gain
 from orienteer.scores.tuning import MOST_LOGISTIC_CLASSES
-from orienteer.statistics.counting import stratify
+from orienteer.statistics.counting import NO_VARIABLE, stratify
 from orienteer.statistics.features import Floats
 
 
-def quick_score(
-    bench: BenchPointer, child: int, parents: Nodes, extra: int, shared: Nodes, counted: int
-) -> float:
-    """A table among categories alone, least squares for a number, and the better of the two for the rest.
+@bare_kernel
+def number_score(bench: Bench, child: int, parents: Nodes) -> float:
+    _, gain, price = regress(bench, child, False, parents)
+    return gain - price
 
-    `parents` is sorted. `extra` is one of them or NO_VARIABLE. The others are `shared`, and need no counting
-    if the last call has `counted` them.
-    """
-    data = bench[0].data
-    if not data.categories.states[child]:
-        _, gain, price = regress(bench, child, False, parents)
-        # A parent may only change the others' slopes, and then no sum of effects would propose it.
-        return max(
-            gain - price, grouped_lines_gain(bench, child, parents, 0.0) if bench[0].exact else -math.inf
-        )
+
+@bare_kernel
+def category_score(
+    bench: Bench, child: int, parents: Nodes, extra: int, shared: Nodes, counted: int
+) -> float:
+    """A table among categories alone. Beside numbers, the better of that and least squares."""
+    data = bench.data
     if not counted:
-        stratify(data.categories, bench[0].scratch.strata, shared, child)
-    table = table_gain(data, bench[0].scratch, bench[0].priors, child, extra)
+        stratify(data.categories, bench.scratch.strata, shared, child)
+    table = table_gain(data, bench.scratch, bench.priors, child, extra)
     if not data.features.sample.size:
         return table
     best = _beside_numbers(bench, child, True, parents, table)
@@ -41,23 +38,31 @@ def quick_score(
 
 
 @borrowing_kernel
-def _beside_numbers(bench: BenchPointer, child: int, by_class: bool, parents: Nodes, table: float) -> float:
+def _beside_numbers(bench: Bench, child: int, by_class: bool, parents: Nodes, table: float) -> float:
     """A sum of all effects, or the categories' table plus what the numbers add to the categories' sum."""
     _, gain, price = regress(bench, child, by_class, parents)
-    without, paid = bench[0].partial[1], bench[0].partial[2]
-    entropy = bench[0].data.rows * bench[0].data.features.entropy[child]
+    without, paid = bench.partial[1], bench.partial[2]
+    entropy = bench.data.rows * bench.data.features.entropy[child]
     # What the table has explained is no longer there for the numbers to explain.
     room = min(1.0, max(entropy - table - paid, 0.0) / max(entropy - without, 1e-9))
     return max(gain - price, table + room * (gain - without) - (price - paid))
 
 
-def fill_additive_gains(
-    bench: BenchPointer, child: int, parents: Nodes, extras: Nodes, gains: Floats
-) -> float:
+@bare_kernel
+def table_among_numbers(bench: Bench, child: int, parents: Nodes, to_beat: float) -> float:
+    """The table alone, of a family that has no number."""
+    if not all_categories(bench, child, parents):
+        return -math.inf
+    stratify(bench.data.categories, bench.scratch.strata, parents, child)
+    return table_gain(bench.data, bench.scratch, bench.priors, child, NO_VARIABLE)
+
+
+@bare_kernel
+def fill_additive_gains(bench: Bench, child: int, parents: Nodes, extras: Nodes, gains: Floats) -> float:
     """What each extra parent would add to a category's sum of effects, where a table might be too wide to
     show it."""
-    graded = bench[0].data.features.graded[child]
-    many = graded and bench[0].data.categories.states[child] > MOST_LOGISTIC_CLASSES
+    graded = bench.data.features.graded[child]
+    many = graded and bench.data.categories.states[child] > MOST_LOGISTIC_CLASSES
     gains[: len(extras)] = -math.inf
     for view in range(many, 1 + graded):
         size, before, _ = regress(bench, child, not view, parents)

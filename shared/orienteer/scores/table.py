@@ -5,12 +5,11 @@ overall shares". So a family is judged by the prior that suits it, and pays only
 """
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from orienteer.compiled import bare_kernel
+from orienteer.compiled import Record, bare_kernel
 from orienteer.statistics.bitsets import count_common
 from orienteer.statistics.counting import (
     GROUP,
@@ -37,7 +36,7 @@ UNIT = 2.0**20
 """Terms are whole multiples of 1 / UNIT, so that their sum does not depend on their order."""
 
 
-class Priors(NamedTuple):
+class Priors(Record):
     """Each is indexed by prior and then by slot. The slots are every state, and then each variable's whole
     row."""
 

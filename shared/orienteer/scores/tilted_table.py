@@ -3,7 +3,7 @@
 import math
 
 from orienteer.compiled import bare_kernel
-from orienteer.scores.bench import MAX_CASES, MAX_INPUTS, BenchPointer, Nodes
+from orienteer.scores.bench import MAX_CASES, MAX_INPUTS, Bench, Nodes
 from orienteer.scores.cases import CHANGE, SPARE, fill_inputs, group_rows, list_cases
 from orienteer.scores.least_squares import gain_in_sample, over_all_rows, regress
 from orienteer.scores.logistic import CLASS, fill_classes, fit_softmax, price_of_slopes
@@ -13,24 +13,24 @@ from orienteer.statistics.counting import NO_VARIABLE, stratify
 
 
 @bare_kernel
-def tilted_table_gain(bench: BenchPointer, child: int, parents: Nodes, to_beat: float) -> float:
-    data, scratch, cases, numbers = bench[0].data, bench[0].scratch, bench[0].cases, 0
+def tilted_table_gain(bench: Bench, child: int, parents: Nodes, to_beat: float) -> float:
+    data, scratch, cases, numbers = bench.data, bench.scratch, bench.cases, 0
     for parent in parents:
         numbers += not data.categories.states[parent]
     lone_category = len(parents) - numbers == 1 and to_beat > -math.inf and data.categories.states[child] < 4
     if data.categories.states[child] < 2 or numbers in (0, len(parents)) or lone_category:
         return -math.inf
     stratify(data.categories, scratch.strata, parents, child)
-    table = table_gain(data, scratch, bench[0].priors, child, NO_VARIABLE)
+    table = table_gain(data, scratch, bench.priors, child, NO_VARIABLE)
     size, overall, _ = regress(bench, child, True, parents)
-    overall -= bench[0].partial[1]
+    overall -= bench.partial[1]
     if to_beat > table + 1.5 * overall:
         return -math.inf
     count, in_sample = list_cases(bench, child, parents), 0.0
     sampled = count < data.rows
     if sampled:
         in_sample = gain_in_sample(bench, child, True, size)
-        in_sample -= gain_in_sample(bench, child, True, int(bench[0].partial[0]))
+        in_sample -= gain_in_sample(bench, child, True, int(bench.partial[0]))
     chosen, kept = scratch.fit.chosen, 0
     for at in range(size):
         chosen[kept] = chosen[at]
@@ -50,9 +50,9 @@ def tilted_table_gain(bench: BenchPointer, child: int, parents: Nodes, to_beat: 
 
 
 @bare_kernel
-def _start_from_groups(bench: BenchPointer, groups: int, classes: int, inputs: int, count: int) -> None:
+def _start_from_groups(bench: Bench, groups: int, classes: int, inputs: int, count: int) -> None:
     """The odds start at each group's smoothed shares, and the inputs lose their groups' means."""
-    cases = bench[0].cases
+    cases = bench.cases
     group_of, sizes, sums = cases.rows[1:], cases.lines[CHANGE], cases.lines[SPARE]
     sizes[:groups] = 0
     for row in range(count):

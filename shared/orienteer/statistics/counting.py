@@ -5,12 +5,10 @@ variable, and can be repeated for many. While cells are few, each is a bitset an
 popcount. Past that, each row holds the number of its cell and counting is one pass over the rows.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 from numpy.typing import NDArray
 
-from orienteer.compiled import bare_kernel, inlined_kernel
+from orienteer.compiled import Record, bare_kernel, borrowing_kernel
 from orienteer.statistics.bitsets import Words, count_common, empty_bitsets, lowest_bit, set_bits
 
 MAX_BITSET_CELLS = 192
@@ -22,7 +20,7 @@ GROUP, STATE, SIZE = range(3)
 CELLS, HALF, AS_BITS, AS_NUMBERS = range(4)
 
 
-class Categories(NamedTuple):
+class Categories(Record):
     codes: NDArray[np.uint8]
     """Variable by row. Unused for a numeric variable."""
     states: NDArray[np.int64]
@@ -32,7 +30,7 @@ class Categories(NamedTuple):
     bits: Words
 
 
-class Strata(NamedTuple):
+class Strata(Record):
     """One thread's scratch space for counting."""
 
     cells: NDArray[np.uint32]
@@ -109,7 +107,7 @@ def tally(data: Categories, strata: Strata, variable: int) -> int:
     return found
 
 
-@inlined_kernel
+@borrowing_kernel
 def pool_last(strata: Strata, found: int, states: int) -> None:
     """Sum the entries over the variable that made the last split, for `take_pooled` to read."""
     for entry in range(found):
@@ -117,7 +115,7 @@ def pool_last(strata: Strata, found: int, states: int) -> None:
         strata.table[group * np.uint32(states) + strata.entries[entry, STATE]] += strata.entries[entry, SIZE]
 
 
-@inlined_kernel
+@borrowing_kernel
 def take_pooled(strata: Strata, entry: int, states: int) -> int:
     """The sum that this entry went into, the first time it is asked for, and 0 afterwards."""
     at = strata.cells[strata.entries[entry, GROUP], GROUP] * np.uint32(states) + strata.entries[entry, STATE]
@@ -125,13 +123,13 @@ def take_pooled(strata: Strata, entry: int, states: int) -> int:
     return total
 
 
-@inlined_kernel
+@borrowing_kernel
 def _record(entries: NDArray[np.uint32], found: int, cell: int, state: int, count: int) -> int:
     entries[found, GROUP], entries[found, STATE], entries[found, SIZE] = cell, state, count
     return found + (count > 0)
 
 
-@inlined_kernel
+@borrowing_kernel
 def _tally_bits(data: Categories, strata: Strata, variable: int) -> int:
     first, last_state, found = data.first[variable], data.states[variable] - 1, 0
     for cell in range(strata.status[CELLS]):

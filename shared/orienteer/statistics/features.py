@@ -2,12 +2,12 @@
 rows."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from orienteer.compiled import kernel
+from orienteer.compiled import Record, kernel
 from orienteer.statistics.bitsets import count_rows
 from orienteer.statistics.counting import Categories
 from orienteer.statistics.elementary import Floats
@@ -28,7 +28,7 @@ SAMPLE_ROWS = 5000
 BLOCK_CELLS = 1 << 19
 
 
-class Features(NamedTuple):
+class Features(Record):
     gram: Floats
     """Correlations between the features, over all rows. Further rows have those of the classes'
     indicators."""
@@ -103,7 +103,8 @@ def features_of(columns: Sequence[Column], categories: Categories) -> Features:
     widths[list(curves)] = [curve.width for curve in curves.values()]
     first, most = np.concatenate([[0], widths.cumsum()]), int(states.max())
     first_class = first[-1] + np.concatenate([[0], np.minimum(states, MAX_OUTCOMES).cumsum()])
-    features = no_features(size)._replace(
+    features = replace(
+        no_features(size),
         first=first,
         plain=np.where(states, widths, 1),
         first_class=first_class,
@@ -126,14 +127,14 @@ def features_of(columns: Sequence[Column], categories: Categories) -> Features:
             )
             features.rounding[at], features.entropy[at] = rounding(counts), np.inf
     if pairs is not None and not curves:
-        features = features._replace(gram=_gram_of_pairs(pairs / rows, categories.first, features))
+        features = replace(features, gram=_gram_of_pairs(pairs / rows, categories.first, features))
     else:
         features = _with_rows(features, columns, curves, picked)
     shares = count_rows(categories.bits) / rows
     gram = _with_classes(features.gram, shares, categories.first, features)
     apart = 0 < sample_codes.shape[1] < rows
     sample_gram = _with_classes(features.sample_gram, shares, categories.first, features) if apart else gram
-    return features._replace(gram=gram, sample_gram=sample_gram)
+    return replace(features, gram=gram, sample_gram=sample_gram)
 
 
 @kernel
@@ -246,4 +247,4 @@ def _with_rows(
         gram = products / rows - np.outer(sums, sums) / rows**2
         scales = np.sqrt(np.maximum(gram.diagonal(), 1e-12))
         gram /= np.outer(scales, scales)
-    return features._replace(gram=gram, sample=sample.astype(np.float32), sample_gram=sample_gram)
+    return replace(features, gram=gram, sample=sample.astype(np.float32), sample_gram=sample_gram)

@@ -3,12 +3,11 @@
 import math
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from orienteer.compiled import bare_kernel
+from orienteer.compiled import Record, bare_kernel
 from orienteer.statistics.counting import Categories, Strata, categories_of, new_strata
 from orienteer.statistics.features import MAX_PAIRED_STATES, Features, Floats, features_of, no_features
 from orienteer.statistics.regression import Fit, new_fit
@@ -17,7 +16,7 @@ from orienteer.tables import Column
 LOG, LOG_GAMMA, HALF_INVERSE = range(3)
 
 
-class Observations(NamedTuple):
+class Observations(Record):
     rows: int
     categories: Categories
     features: Features
@@ -26,7 +25,7 @@ class Observations(NamedTuple):
     """For each whole number n up to the rows plus the largest prior count: ln n, ln Gamma(n) and 1 / 2n."""
 
 
-class Scratch(NamedTuple):
+class Scratch(Record):
     """One thread's working space."""
 
     strata: Strata

@@ -1,12 +1,11 @@
 """Least squares from a Gram matrix, one feature at a time, by growing a Cholesky factor."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from orienteer.compiled import bare_kernel, borrowing_kernel
+from orienteer.compiled import Record, bare_kernel, borrowing_kernel
 from orienteer.statistics.elementary import Floats
 from orienteer.statistics.features import Features
 
@@ -15,7 +14,7 @@ TINY_VARIANCE = 1e-9
 DETERMINED = 100 * TINY_VARIANCE
 
 
-class Fit(NamedTuple):
+class Fit(Record):
     """One thread's scratch space for a regression."""
 
     factor: Floats

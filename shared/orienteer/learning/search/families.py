@@ -1,15 +1,12 @@
 """Scores of parent sets, each computed once and shared between threads."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
-
 import numpy as np
 
-from orienteer.compiled import as_int, bare_kernel, borrowing_kernel, call_at, kernel, reference
+from orienteer.compiled import Record, bare_kernel, borrowing_kernel, kernel
 from orienteer.graphs.marks import Mask, Nodes
 from orienteer.learning.search.memo import arc_key, recall, remember, scramble
 from orienteer.scores.bench import Bench
-from orienteer.scores.dispatch import Entries
+from orienteer.scores.dispatch import KINDS, additive_scores, full_score, quick_score
 from orienteer.statistics.bitsets import Words
 from orienteer.statistics.counting import NO_VARIABLE
 from orienteer.statistics.features import Floats
@@ -18,20 +15,16 @@ from orienteer.threads import DONE, STOP, Signal
 MAX_PARENTS = 64
 
 
-class Scorer(NamedTuple):
+class Scorer(Record):
     """What one thread needs to score families."""
 
     bench: Bench
-    entries: Entries
     memo: Words
     family: Nodes
     """Room for two lists of variables."""
     spare: Floats
     thorough: int
     """If not, the quick score has the last word."""
-
-
-ScorerPointer = Sequence[Scorer]
 
 
 @borrowing_kernel
@@ -54,9 +47,9 @@ def _with_extra(parents: Nodes, extra: int, family: Nodes) -> int:
 
 
 @borrowing_kernel
-def quick_scores(scorer: ScorerPointer, child: int, parents: Nodes, extras: Nodes, scores: Floats) -> None:
+def quick_scores(scorer: Scorer, child: int, parents: Nodes, extras: Nodes, scores: Floats) -> None:
     """Score the sorted `parents` together with each of `extras` in turn, which may be NO_VARIABLE."""
-    base, memo, prepared = _family_key(child, parents), scorer[0].memo, False
+    base, memo, prepared = _family_key(child, parents), scorer.memo, False
     for at in range(len(extras)):
         key = base if extras[at] == NO_VARIABLE else base ^ arc_key(extras[at], child)
         scores[at] = recall(memo, key)
@@ -66,52 +59,47 @@ def quick_scores(scorer: ScorerPointer, child: int, parents: Nodes, extras: Node
 
 
 @borrowing_kernel
-def _quick_afresh(scorer: ScorerPointer, child: int, parents: Nodes, extra: int, prepared: bool) -> float:
-    family = scorer[0].family[0]
-    return call_at(
-        scorer[0].entries.quick,
-        scorer,
-        (child, family[: _with_extra(parents, extra, family)], extra, parents, as_int(prepared)),
-    )
+def _quick_afresh(scorer: Scorer, child: int, parents: Nodes, extra: int, prepared: bool) -> float:
+    family = scorer.family[0]
+    whole = family[: _with_extra(parents, extra, family)]
+    return quick_score(scorer.bench, child, whole, extra, parents, prepared)
 
 
 @bare_kernel
-def full_score_of(scorer: ScorerPointer, child: int, parents: Nodes, extra: int) -> float:
+def full_score_of(scorer: Scorer, child: int, parents: Nodes, extra: int) -> float:
     """The full score of the sorted `parents` together with `extra`, which may be NO_VARIABLE."""
-    memo, key = scorer[0].memo, _family_key(child, parents)
+    memo, key = scorer.memo, _family_key(child, parents)
     key ^= np.uint64(0) if extra == NO_VARIABLE else arc_key(extra, child)
-    thorough = scorer[0].thorough
+    thorough = scorer.thorough
     score = recall(memo, ~key if thorough else key)
     if np.isnan(score):
         score = recall(memo, key)
         if np.isnan(score):
             score = _quick_afresh(scorer, child, parents, extra, False)
         if thorough:
-            family = scorer[0].family[0]
-            score = call_at(
-                scorer[0].entries.full, scorer, (child, family[: _with_extra(parents, extra, family)], score)
-            )
+            family = scorer.family[0]
+            score = full_score(scorer.bench, child, family[: _with_extra(parents, extra, family)], score)
         remember(memo, ~key if thorough else key, score)
     return score
 
 
 @borrowing_kernel
-def may_add_up(scorer: ScorerPointer, child: int) -> bool:
+def may_add_up(scorer: Scorer, child: int) -> bool:
     """Whether the quick score of this child is a table's, which a sum of effects could better."""
-    data = scorer[0].bench.data
-    return data.categories.states[child] > 1 and scorer[0].thorough > 0 and not data.features.sample.size
+    data = scorer.bench.data
+    return data.categories.states[child] > 1 and scorer.thorough > 0 and not data.features.sample.size
 
 
 @bare_kernel
-def additive_gains(scorer: ScorerPointer, child: int, parents: Nodes, extras: Nodes, gains: Floats) -> None:
+def additive_gains(scorer: Scorer, child: int, parents: Nodes, extras: Nodes, gains: Floats) -> None:
     """What each of `extras` would add to a sum of the sorted `parents`' effects, by least squares."""
-    base, memo, count = scramble(_family_key(child, parents)), scorer[0].memo, 0
-    unknown, found = scorer[0].family[1], scorer[0].spare
+    base, memo, count = scramble(_family_key(child, parents)), scorer.memo, 0
+    unknown, found = scorer.family[1], scorer.spare
     for at in range(len(extras)):
         gains[at], unknown[count] = recall(memo, base ^ arc_key(extras[at], child)), extras[at]
         count += np.isnan(gains[at])
     if count:
-        call_at(scorer[0].entries.additive, scorer, (child, parents, unknown[:count], found))
+        additive_scores(scorer.bench, child, parents, unknown[:count], found)
         for at in range(len(extras) - 1, -1, -1):
             if np.isnan(gains[at]):
                 count -= 1
@@ -119,26 +107,23 @@ def additive_gains(scorer: ScorerPointer, child: int, parents: Nodes, extras: No
                 remember(memo, base ^ arc_key(extras[at], child), gains[at])
 
 
-@kernel
+@bare_kernel
 def family_score(scorer: Scorer, child: int, parents: Nodes) -> float:
-    return full_score_of(reference(scorer), child, parents, NO_VARIABLE)
+    return full_score_of(scorer, child, parents, NO_VARIABLE)
 
 
-@kernel
-def gains_by_family(scorer: Scorer, parents_of: Mask) -> Floats:
+@bare_kernel
+def fill_gains_by_kind(scorer: Scorer, parents_of: Mask, gains: Floats) -> None:
     """For each child, what each kind of family gains with these parents. Rows are children."""
-    pointer, gains = reference(scorer), np.full((len(parents_of), len(scorer.bench.gains)), -np.inf)
-    parents = np.empty(len(parents_of), np.int64)
+    parents = scorer.family[1]
     for child in range(len(parents_of)):
         held = 0
         for other in range(len(parents_of)):
             parents[held], held = other, held + parents_of[child, other]
-        gains[child, 0] = _quick_afresh(pointer, child, parents[:held], NO_VARIABLE, False)
-        if scorer.thorough:
-            call_at(scorer.entries.full, pointer, (child, parents[:held], gains[child, 0]))
-            for family in range(gains.shape[1]):
-                gains[child, family] = scorer.bench.gains[family]
-    return gains
+        quick = _quick_afresh(scorer, child, parents[:held], NO_VARIABLE, False)
+        full_score(scorer.bench, child, parents[:held], quick)
+        for kind in range(KINDS):
+            gains[child, kind] = scorer.bench.gains[kind]
 
 
 @kernel
@@ -156,7 +141,7 @@ def fill_gains(
 
     A present parent gets its full score, and so does any other that seems to add over `in_full` nats.
     """
-    size, pointer = len(gains), reference(scorer)
+    size = len(gains)
     lists, scores = np.empty((3, size + 1), np.int64), np.empty((2, size + 1))
     parents, extras, others, quick, additive = lists[0], lists[1], lists[2], scores[0], scores[1]
     for child in range(part, size, parts):
@@ -167,21 +152,21 @@ def fill_gains(
                 held + parents_of[child, other],
                 count + (wanted[child, other] > parents_of[child, other]),
             )
-        quick_scores(pointer, child, parents[:held], extras[:count], quick)
+        quick_scores(scorer, child, parents[:held], extras[:count], quick)
         additive[:count] = -np.inf
-        if in_full < np.inf and may_add_up(pointer, child):
-            call_at(scorer.entries.additive, pointer, (child, parents[:held], extras[1:count], additive[1:]))
-        whole = full_score_of(pointer, child, parents[:held], NO_VARIABLE) if in_full < np.inf else 0.0
+        if in_full < np.inf and may_add_up(scorer, child):
+            additive_scores(scorer.bench, child, parents[:held], extras[1:count], additive[1:])
+        whole = full_score_of(scorer, child, parents[:held], NO_VARIABLE) if in_full < np.inf else 0.0
         for at in range(1, count):
             gain = max(quick[at] - quick[0], additive[at])
             if gain > in_full:
-                gain = full_score_of(pointer, child, parents[:held], extras[at]) - whole
+                gain = full_score_of(scorer, child, parents[:held], extras[at]) - whole
             gains[child, extras[at]] = gain
         for dropped in range(held):
             for at in range(held - 1):
                 others[at] = parents[at + (at >= dropped)]
             if wanted[child, parents[dropped]]:
                 gains[child, parents[dropped]] = whole - full_score_of(
-                    pointer, child, others[: held - 1], NO_VARIABLE
+                    scorer, child, others[: held - 1], NO_VARIABLE
                 )
         signal[DONE] = child / size

@@ -1,13 +1,12 @@
 """Moves variables within an order. Each has a position between 0 and 1, so a move disturbs no other."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
-from orienteer.compiled import bare_kernel, inlined_kernel, kernel, reference
+from orienteer.compiled import Record, bare_kernel, borrowing_kernel, kernel
 from orienteer.graphs.marks import Nodes
-from orienteer.learning.search.families import Scorer, ScorerPointer
+from orienteer.learning.search.families import Scorer
 from orienteer.learning.search.memo import scramble
 from orienteer.learning.search.parents import (
     ONE,
@@ -28,7 +27,7 @@ GREEDY, SAMPLING, SHAKING = 0.0, 1.0, 1000.0
 """Temperatures."""
 
 
-class Neighbours(NamedTuple):
+class Neighbours(Record):
     """For each variable, those that it may be a parent or a child of. Only their order matters to it."""
 
     start: Nodes
@@ -37,7 +36,7 @@ class Neighbours(NamedTuple):
     it must stay: -1 before me, 1 after me, or 0."""
 
 
-class Walker(NamedTuple):
+class Walker(Record):
     """One order with its best DAG, and one thread's scratch space for moving it."""
 
     numbers: Floats
@@ -62,7 +61,7 @@ def uniform(random: Words) -> float:
 
 @kernel
 def walk(
-    own_scorer: Scorer,
+    scorer: Scorer,
     candidates: Candidates,
     neighbours: Neighbours,
     walker: Walker,
@@ -76,7 +75,7 @@ def walk(
     The walker ends at the best order. `chances` gains, for each of the `samples`, the probability of each
     candidate arc in one sampled order.
     """
-    scorer, numbers, sets, size = reference(own_scorer), walker.numbers, walker.sets, len(walker.numbers)
+    numbers, sets, size = walker.numbers, walker.sets, len(walker.numbers)
     kept_numbers, kept_sets, kept_total = np.empty_like(numbers), np.empty_like(sets), -math.inf
     for variable in range(size):
         available = np.uint64(0)
@@ -118,9 +117,9 @@ def _copy(numbers: Floats, sets: Words, to_numbers: Floats, to_sets: Words) -> N
             )
 
 
-@inlined_kernel
+@borrowing_kernel
 def _climb(
-    scorer: ScorerPointer, candidates: Candidates, neighbours: Neighbours, walker: Walker, signal: Signal
+    scorer: Scorer, candidates: Candidates, neighbours: Neighbours, walker: Walker, signal: Signal
 ) -> None:
     size, moving = len(walker.numbers), True
     while moving and not signal[STOP]:
@@ -132,8 +131,8 @@ def _climb(
                 walker.unsettled[variable] = 0
 
 
-@inlined_kernel
-def _shake(scorer: ScorerPointer, candidates: Candidates, neighbours: Neighbours, walker: Walker) -> None:
+@borrowing_kernel
+def _shake(scorer: Scorer, candidates: Candidates, neighbours: Neighbours, walker: Walker) -> None:
     """Put one variable, and some of its parents and children, in random places."""
     centre = int(uniform(walker.random) * len(walker.numbers))
     for link in neighbours.links[neighbours.start[centre] : neighbours.start[centre + 1]]:
@@ -146,7 +145,7 @@ def _shake(scorer: ScorerPointer, candidates: Candidates, neighbours: Neighbours
 
 @bare_kernel
 def _move(
-    scorer: ScorerPointer,
+    scorer: Scorer,
     candidates: Candidates,
     neighbours: Neighbours,
     walker: Walker,
@@ -213,8 +212,8 @@ def _noise(random: Words, temperature: float) -> float:
     )
 
 
-@inlined_kernel
-def _choose_again(scorer: ScorerPointer, candidates: Candidates, walker: Walker, child: int) -> None:
+@borrowing_kernel
+def _choose_again(scorer: Scorer, candidates: Candidates, walker: Walker, child: int) -> None:
     available = walker.sets[child, AVAILABLE]
     walker.numbers[child, VALUE], chosen = _look_up(scorer, candidates, walker, child, available)
     touched = chosen ^ walker.sets[child, CHOSEN]
@@ -226,9 +225,9 @@ def _choose_again(scorer: ScorerPointer, candidates: Candidates, walker: Walker,
         touched &= touched - ONE
 
 
-@inlined_kernel
+@borrowing_kernel
 def _look_up(
-    scorer: ScorerPointer, candidates: Candidates, walker: Walker, child: int, available: np.uint64
+    scorer: Scorer, candidates: Candidates, walker: Walker, child: int, available: np.uint64
 ) -> tuple[float, np.uint64]:
     key = scramble(available + scramble(np.uint64(child + 1)))
     entry = walker.memo[key & np.uint64(len(walker.memo) - 1)]
@@ -238,10 +237,8 @@ def _look_up(
     return np.uint64(entry[1]).view(np.float64), entry[2]
 
 
-@inlined_kernel
-def _add_chances(
-    scorer: ScorerPointer, candidates: Candidates, walker: Walker, child: int, chances: Floats
-) -> None:
+@borrowing_kernel
+def _add_chances(scorer: Scorer, candidates: Candidates, walker: Walker, child: int, chances: Floats) -> None:
     """Each available candidate's chance of being a parent, given the other parents."""
     available, chosen = walker.sets[child, AVAILABLE], walker.sets[child, CHOSEN]
     fill_full_changes(scorer, candidates, walker.lists, child, chosen, available)

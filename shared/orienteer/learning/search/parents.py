@@ -4,15 +4,13 @@ The quick score does that first. The full one then reviews the parents that it m
 Sets of candidates are words: bit i stands for the variable's i-th candidate.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
-from orienteer.compiled import bare_kernel, borrowing_kernel, kernel
+from orienteer.compiled import Record, bare_kernel, borrowing_kernel, kernel
 from orienteer.graphs.marks import Mask, Nodes
 from orienteer.learning.search.families import (
     MAX_PARENTS,
-    ScorerPointer,
+    Scorer,
     additive_gains,
     full_score_of,
     may_add_up,
@@ -33,7 +31,7 @@ SURE_PARENT, SURE_STRANGER = 30.0, 3.0
 """In nats: past these margins the quick score's word on a candidate's chance is enough."""
 
 
-class Candidates(NamedTuple):
+class Candidates(Record):
     members: Nodes
     """Each variable's possible parents, in rising order."""
     weights: Floats
@@ -46,7 +44,7 @@ class Candidates(NamedTuple):
     """The log prior of a required arc's direction."""
 
 
-class Lists(NamedTuple):
+class Lists(Record):
     """One thread's scratch space for choosing parents."""
 
     parents: Nodes
@@ -64,7 +62,7 @@ def new_lists() -> Lists:
 
 @bare_kernel
 def best_parents(
-    scorer: ScorerPointer, candidates: Candidates, lists: Lists, child: int, available: np.uint64
+    scorer: Scorer, candidates: Candidates, lists: Lists, child: int, available: np.uint64
 ) -> tuple[float, np.uint64]:
     """The family's log posterior, and its parents."""
     required, free = candidates.required[child] & available, available
@@ -102,7 +100,7 @@ def best_parents(
 
 @bare_kernel
 def fill_full_changes(
-    scorer: ScorerPointer,
+    scorer: Scorer,
     candidates: Candidates,
     lists: Lists,
     child: int,
@@ -131,7 +129,7 @@ def fill_full_changes(
 
 @borrowing_kernel
 def _grow_and_shrink(
-    scorer: ScorerPointer,
+    scorer: Scorer,
     candidates: Candidates,
     lists: Lists,
     child: int,
@@ -155,7 +153,7 @@ def _grow_and_shrink(
 
 @borrowing_kernel
 def _fill_changes(
-    scorer: ScorerPointer,
+    scorer: Scorer,
     candidates: Candidates,
     lists: Lists,
     child: int,
@@ -197,9 +195,7 @@ def _fill_changes(
 
 
 @bare_kernel
-def _value(
-    scorer: ScorerPointer, candidates: Candidates, lists: Lists, child: int, chosen: np.uint64
-) -> float:
+def _value(scorer: Scorer, candidates: Candidates, lists: Lists, child: int, chosen: np.uint64) -> float:
     held = _unpack(candidates, child, chosen, lists.parents)
     return full_score_of(scorer, child, lists.parents[:held], NO_VARIABLE) + _prior(candidates, child, chosen)
 

@@ -3,12 +3,13 @@
 import numpy as np
 
 from orienteer.graphs.marks import Mask
-from orienteer.learning.search.families import Scorer, fill_gains, gains_by_family
+from orienteer.learning.search.families import Scorer, fill_gains, fill_gains_by_kind
 from orienteer.learning.search.memo import new_memo
+from orienteer.learning.search.readiness import make_ready
 from orienteer.learning.study import Study, once_per_study
 from orienteer.progress import Progress, unwatched
-from orienteer.scores.bench import new_bench
-from orienteer.scores.dispatch import FAMILIES, entries_for
+from orienteer.scores.bench import Bench, new_bench
+from orienteer.scores.dispatch import FAMILIES, KINDS, LEAST_SQUARES
 from orienteer.scores.table import Priors, priors_for
 from orienteer.statistics.bitsets import Words
 from orienteer.statistics.features import Floats
@@ -16,19 +17,23 @@ from orienteer.threads import Signal, run_watched, thread_count
 
 
 @once_per_study
-def _shared(study: Study) -> tuple[Priors, Words, dict[int, Scorer]]:
+def _shared(study: Study) -> tuple[Priors, Words, dict[int, Bench], dict[tuple[int, bool], Scorer]]:
     size = len(study.names)
-    return priors_for(study.data, study.scratch()), new_memo(size * (2000 + 4 * size), 2), {}
+    return priors_for(study.data, study.scratch()), new_memo(size * (2000 + 4 * size), 2), {}, {}
 
 
 def scorer_for(study: Study, thread: int = 0, thorough: bool = True) -> Scorer:
-    priors, memo, scorers = _shared(study)
-    if thread not in scorers:
-        bench, size = new_bench(study.data, study.scratch(thread), priors, study.model), len(study.names) + 1
-        scorers[thread] = Scorer(
-            bench, entries_for(bench), memo, np.empty((2, size), np.int64), np.empty(size), 0
-        )
-    return scorers[thread]._replace(thorough=int(thorough and len(study.data.features.gram) > 0))
+    priors, memo, benches, scorers = _shared(study)
+    if (thread, thorough) not in scorers:
+        fresh, size = thread not in benches, len(study.names) + 1
+        if fresh:
+            benches[thread] = new_bench(study.data, study.scratch(thread), priors, study.model)
+        fitted = int(thorough and len(study.data.features.gram) > 0)
+        scorer = Scorer(benches[thread], memo, np.empty((2, size), np.int64), np.empty(size), fitted)
+        if fresh:
+            make_ready(scorer)
+        scorers[thread, thorough] = scorer
+    return scorers[thread, thorough]
 
 
 def gains_of(
@@ -54,12 +59,19 @@ def gains_of(
     return gains.T
 
 
+def gains_by_kind(study: Study, dag: Mask) -> Floats:
+    """For each variable, what each of the FAMILIES gains with its parents."""
+    gains = np.empty((len(dag), KINDS))
+    fill_gains_by_kind(scorer_for(study), dag.T.copy(), gains)
+    return gains
+
+
 def winning_families(study: Study, dag: Mask) -> tuple[str | None, ...]:
     """The kind of family that explains each variable best, or None if it has no parents."""
-    gains = gains_by_family(scorer_for(study), dag.T.copy())
-    winners = np.where(np.isfinite(gains).any(1), gains.argmax(1), -1)
+    gains, names = gains_by_kind(study, dag), [*FAMILIES, LEAST_SQUARES]
+    winners = np.where(np.isfinite(gains).any(1), gains.argmax(1), -1).tolist()
     return tuple(
-        FAMILIES[winner] if caused else None for winner, caused in zip(winners, dag.sum(0), strict=True)
+        names[winner] if caused else None for winner, caused in zip(winners, dag.sum(0), strict=True)
     )
 
 
