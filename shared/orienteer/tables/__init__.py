@@ -5,7 +5,7 @@ Names load on first use, so that the options can be declared without waiting for
 
 from typing import TYPE_CHECKING
 
-from orienteer.lazy import on_first_use
+from orienteer.lazy import lazy_exports
 
 if TYPE_CHECKING:
     from orienteer.tables.binning import binned as binned
@@ -32,25 +32,5 @@ if TYPE_CHECKING:
     from orienteer.tables.table import MISSING as MISSING
     from orienteer.tables.table import Column as Column
     from orienteer.tables.table import Table as Table
-
-_MODULES = {
-    "binning": ("binned",),
-    "choices": ("Choices", "ChoicesSchema"),
-    "description": ("describe", "key_of"),
-    "planning": ("plan",),
-    "preparation": ("prepare",),
-    "reading.files": ("read_table",),
-    "reading.frames": ("Tabular", "as_table", "from_frame"),
-    "reading.knowledge_files": ("read_knowledge",),
-    "reading.parquet": ("as_parquet",),
-    "reading.settings": ("ReadingSchema",),
-    "recipe": ("Derivation", "Recipe", "Variable"),
-    "rows.arrangement": ("Plan",),
-    "rows.timeline": ("Rows",),
-    "storage": ("load_table", "save_table"),
-    "table": ("MISSING", "Column", "Table"),
-}
-__getattr__ = on_first_use(__name__, _MODULES)
-
-if not TYPE_CHECKING:
-    __all__ = sorted(name for names in _MODULES.values() for name in names)
+else:
+    __getattr__, __all__ = lazy_exports(__name__)

@@ -8,6 +8,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
+from orienteer.arrays import Floats
 from orienteer.errors import InputError
 from orienteer.tables.limits import MAX_STATES
 from orienteer.tables.numerals import decimal_mark, number_text, parse_numbers
@@ -34,7 +35,7 @@ def binned(column: Column, bins: int | Sequence[float] = 3) -> Column:
     return replace(column, kind="categorical", values=codes, states=bin_names(cuts), cuts=cuts, ordered=True)
 
 
-def cut_at(values: NDArray[np.float64], cuts: Sequence[float]) -> NDArray[np.uint8]:
+def cut_at(values: Floats, cuts: Sequence[float]) -> NDArray[np.uint8]:
     codes = np.zeros(len(values), np.uint8)
     for cut in cuts:
         codes += values >= cut
@@ -49,7 +50,7 @@ def bin_names(cuts: Sequence[float]) -> tuple[str, ...]:
     return (f"<{edges[0]}", *(f"{low} to <{high}" for low, high in pairwise(edges)), f">={edges[-1]}")
 
 
-def numbers_of(column: Column, field: str) -> NDArray[np.float64]:
+def numbers_of(column: Column, field: str) -> Floats:
     """The column's cells as numbers, whatever its kind. Among more numbers than words, a word is missing."""
     if column.values.dtype == np.float64 and len(column.values):
         return column.values
@@ -63,7 +64,7 @@ def numbers_of(column: Column, field: str) -> NDArray[np.float64]:
     return lookup[column.values]
 
 
-def _quantile_cuts(ordered: NDArray[np.float64], bins: int) -> list[float]:
+def _quantile_cuts(ordered: Floats, bins: int) -> list[float]:
     """Round numbers in the gaps between values that lie nearest to the quantiles.
 
     A value that would fill a bin has one of its own. The runs between such heaps share the other bins.

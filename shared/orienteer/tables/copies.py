@@ -8,7 +8,8 @@ import numpy as np
 
 from orienteer.tables.table import MISSING, Column, Table
 
-_SPANS = (48, 4096, None)
+_GLANCE = 128
+_SPANS = (_GLANCE, 4096, None)
 """Most columns differ within their first rows, so few are ever compared in full."""
 
 
@@ -21,6 +22,8 @@ def with_copies_marked(table: Table) -> Table:
 
 def marked_as_copies(table: Table, copies: Mapping[str, str]) -> Table:
     """`copies` gives the original of each. A copy of a copy is one of the original."""
+    if not copies:
+        return table
     warnings = [f"Column {copy!r} is a copy of {first!r}." for copy, first in sorted(copies.items())]
     columns = [
         replace(column, copy_of=first) if (first := copies.get(column.copy_of or column.name)) else column
@@ -51,8 +54,18 @@ def _digits(column: Column) -> int:
     return max(map(len, spelt), default=0)
 
 
+def _steps(column: Column) -> bytes:
+    """Where the first cells change or, of numbers, where they rise and where they fall."""
+    before, after = column.values[:_GLANCE][:-1], column.values[1:_GLANCE]
+    if column.kind != "numeric":
+        return bytes((after == before).tobytes())
+    return b"".join(sorted(((after > before).tobytes(), (after < before).tobytes())))
+
+
 def _pattern(column: Column, span: int | None) -> bytes:
     """The first `span` cells in a form that does not depend on the column's labels or units."""
+    if span == _GLANCE:
+        return _steps(column)
     values = column.values[:span]
     if column.kind == "numeric":
         missing = np.isnan(values)

@@ -8,10 +8,12 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
+from orienteer.arrays import Mask
 from orienteer.tables.limits import MAX_NAME_LENGTH, MAX_STATES
 from orienteer.tables.names import listed
 from orienteer.tables.reading.orders import find_order
@@ -23,7 +25,9 @@ _SEPARATOR = re.compile(r"[_.=: ]+|(?<=[^\W\d_])(?=[0-9]+$)|(?<=[a-z])(?=[A-Z])"
 _OTHER = "other"
 _TELLING_OVERLAP = 12
 """How many rows would have had two members set, were they unrelated, for none to be beyond chance."""
-_MOST_TRIES = 300
+_MOST_TRIES, _MOST_TRIES_IN_VAIN = 300, 6000
+"""For one flag, and for all since a group was last found. Rare flags are often apart by chance."""
+_BLOCK = 256
 
 
 def with_groups_merged(table: Table, all_names: Collection[str]) -> Table:
@@ -105,10 +109,11 @@ class _Sets:
         self.flags, self.rows = flags, len(flags[0].values)
         self.on = np.stack([self._bits(flag.values == 1) for flag in flags])
         self.sizes = np.bitwise_count(self.on).sum(1, dtype=np.int64)
+        self.tries_left = _MOST_TRIES_IN_VAIN
 
-    def _bits(self, cells: NDArray[np.bool_]) -> NDArray[np.uint64]:
+    def _bits(self, cells: Mask) -> NDArray[np.uint64]:
         packed = np.zeros(-(-self.rows // 64) * 8, np.uint8)
-        packed[: -(-self.rows // 8)] = np.packbits(cells)
+        packed[: -(-self.rows // 8)] = np.packbits(cells, bitorder="little")
         return packed.view(np.uint64)
 
     def exclusive(self, group: Sequence[int]) -> bool:
@@ -117,11 +122,15 @@ class _Sets:
             total <= self.rows and np.bitwise_count(np.bitwise_or.reduce(self.on[group])).sum() == total
         )
 
-    def _uncovered(self, group: Sequence[int]) -> NDArray[np.intp]:
-        return np.flatnonzero(np.logical_and.reduce([self.flags[at].values == 0 for at in group]))
+    @cached_property
+    def _off(self) -> NDArray[np.uint64]:
+        return np.array([self._bits(flag.values == 0) for flag in self.flags])
+
+    def _uncovered(self, group: Sequence[int]) -> NDArray[np.uint64]:
+        return np.asarray(np.bitwise_and.reduce(self._off[group]))
 
     def cover(self, group: Sequence[int]) -> bool:
-        return not len(self._uncovered(group))
+        return not self._uncovered(group).any()
 
     def overlap(self, group: Sequence[int]) -> float:
         """How many times two members would be set in one row, if they were unrelated."""
@@ -130,42 +139,48 @@ class _Sets:
 
     def unnamed_groups(self, free: set[int]) -> Iterator[list[int]]:
         """Three or more flags of which every row has one. Flags that only exclude others stay apart."""
-        apart = self._apart(np.array(sorted(free), np.intp))
-        for seed in sorted((at for at in apart if len(apart[at]) >= 2), key=lambda at: -self.sizes[at]):
-            found = self._completed(seed, apart[seed] & free, apart) if seed in free else []
+        left = np.isin(np.arange(len(self.flags)), list(free))
+        apart = self._apart(left)
+        seeds = np.flatnonzero(apart.sum(1) >= 2)
+        for seed in seeds[np.argsort(-self.sizes[seeds], kind="stable")].tolist():
+            found = self._completed(seed, apart[seed] & left, apart) if left[seed] else []
             if 3 <= len(found) < MAX_STATES and self.overlap(found) >= _TELLING_OVERLAP:
-                free -= set(found)
+                left[found] = False
+                self.tries_left = _MOST_TRIES_IN_VAIN
                 yield found
+            if self.tries_left < 0:
+                return
 
-    def _apart(self, flags: NDArray[np.intp]) -> dict[int, set[int]]:
-        """For each flag, those that are never set with it. The first rows rule out most."""
-        apart: dict[int, set[int]] = {at: set() for at in flags.tolist()}
-        start = self.on[flags, :4]
-        clash = np.zeros((len(flags),) * 2, bool)
-        for word in start.T:
-            clash |= (word[:, None] & word) != 0
-        for at in np.flatnonzero(np.triu(~clash, 1).any(1)).tolist():
-            flag, others = int(flags[at]), flags[at + 1 :][~clash[at, at + 1 :]]
+    def _apart(self, chosen: Mask) -> Mask:
+        """Which pairs of the chosen flags are never set together. The first rows rule out most."""
+        apart = np.outer(chosen, chosen)
+        for first in range(0, len(apart), _BLOCK):
+            for word in self.on[:, :4].T:
+                apart[first : first + _BLOCK] &= (word[first : first + _BLOCK, None] & word) == 0
+        apart = np.triu(apart, 1)
+        for flag in np.flatnonzero(apart.any(1)).tolist():
             for words in (slice(4, 64), slice(64, None)):
-                others = others[~(self.on[others, words] & self.on[flag, words]).any(1)]
-            for other in others.tolist():
-                apart[flag].add(other)
-                apart[other].add(flag)
-        return apart
+                others = np.flatnonzero(apart[flag])
+                apart[flag, others] = ~(self.on[others, words] & self.on[flag, words]).any(1)
+        return apart | apart.T
 
-    def _completed(self, seed: int, others: set[int], apart: dict[int, set[int]]) -> list[int]:
+    def _completed(self, seed: int, others: Mask, apart: Mask) -> list[int]:
         """An exact cover of the rows that holds `seed`, by trying each flag that has the first open row."""
         trials = [([seed], others)]
         for _ in range(_MOST_TRIES):
             if not trials:
                 break
             group, possible = trials.pop()
-            if 2 * self.sizes[[*group, *possible]].sum() < self.rows:
+            if 2 * (self.sizes[group].sum() + self.sizes @ possible) < self.rows:
                 continue
-            if not len(open_rows := self._uncovered(group)):
+            self.tries_left -= len(group) > 1
+            open_rows = self._uncovered(group)
+            if not open_rows.any():
                 if len(group) >= 3:
                     return group
                 continue
-            holders = [at for at in sorted(possible) if self.flags[at].values[open_rows[0]] == 1]
-            trials += [([*group, at], possible & apart[at]) for at in holders]
+            word = int((open_rows != 0).argmax())
+            first_row = int(open_rows[word]) & -int(open_rows[word])
+            holders = np.flatnonzero(possible & (self.on[:, word] & np.uint64(first_row) != 0))
+            trials += [([*group, at], possible & apart[at]) for at in holders.tolist()]
         return []

@@ -7,8 +7,8 @@ from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
-from numpy.typing import NDArray
 
+from orienteer.arrays import Floats, Integers, Mask
 from orienteer.tables.choices import Missing
 from orienteer.tables.names import listed, tidy
 from orienteer.tables.numerals import number_text, parse_number
@@ -25,15 +25,13 @@ _GAP_ABOVE = 3
 
 def without_missing(columns: Sequence[Column], missing: Missing | None, find_codes: bool) -> list[Column]:
     """The columns with the `missing` values, and the codes that are found, made missing cells."""
-    stated = [missing.get(c.name) if isinstance(missing, Mapping) else missing for c in columns]
-    columns = [
-        without_codes(column, [_text(value) for value in values]) if values else column
-        for column, values in zip(columns, stated, strict=True)
-    ]
-    columns = [
-        replace(column, keeps_codes=True) if values is not None and not len(values) else column
-        for column, values in zip(columns, stated, strict=True)
-    ]
+    columns = list(columns)
+    for at, column in enumerate(columns if missing is not None else ()):
+        stated = missing.get(column.name) if isinstance(missing, Mapping) else missing
+        if stated:
+            columns[at] = without_codes(column, [_text(value) for value in stated])
+        elif stated is not None:
+            columns[at] = replace(column, keeps_codes=True)
     if not find_codes:
         return columns
     open_to_codes = [c for c in columns if not c.keeps_codes and c.kind in ("numeric", "categorical")]
@@ -49,7 +47,7 @@ def without_codes(column: Column, codes: Sequence[str]) -> Column:
         return column
     gone = np.logical_or.reduce(list(present.values()))
     if column.values.dtype.kind == "S":
-        rest = replace(column, values=np.where(gone, b"", column.values))
+        rest = column.with_values(np.where(gone, b"", column.values))
     elif column.states:
         left = np.where(gone | (column.values == MISSING), -1, column.values.astype(np.int16))
         were_numbers = None not in (parse_number(state, ".") for state in column.states)
@@ -72,7 +70,7 @@ def _text(value: str | float) -> str:
     return tidy(value) if isinstance(value, str) else number_text(value)
 
 
-def _cells_holding(column: Column, code: str) -> NDArray[np.bool_]:
+def _cells_holding(column: Column, code: str) -> Mask:
     number = parse_number(code, ".")
     if column.values.dtype.kind == "S":
         return np.asarray(column.values == code.encode())
@@ -110,8 +108,8 @@ def _evident_codes(column: Column) -> list[str]:
         counts = np.bincount(column.values, minlength=len(numbers))[: len(numbers)]
         order = np.argsort(np.array(numbers))
         return _outlying_codes(np.array(numbers)[order], counts[order])
-    ends = np.fmin.reduce(column.values), np.fmax.reduce(column.values)
-    if not any(_NINES.fullmatch(_spelt(end)) for end in ends):
+    low, high = float(np.fmin.reduce(column.values)), float(np.fmax.reduce(column.values))
+    if not ((low <= -9 and _NINES.fullmatch(_spelt(low))) or (high >= 99 and _NINES.fullmatch(_spelt(high)))):
         return []
     return _outlying_codes(*np.unique(column.values[~np.isnan(column.values)], return_counts=True))
 
@@ -126,10 +124,10 @@ def _spelt(number: float) -> str:
     return short if "." in short and _as_single(float(short)) == number else number_text(number)
 
 
-def _outlying_codes(values: NDArray[np.float64], counts: NDArray[np.intp]) -> list[str]:
+def _outlying_codes(values: Floats, counts: Integers) -> list[str]:
     """Among sorted distinct values, the runs of nines at either end that stand far from all the rest."""
 
-    def run(ends: NDArray[np.float64]) -> int:
+    def run(ends: Floats) -> int:
         texts = [_spelt(value) for value in ends[:6]]
         coded = [bool(_NINES.fullmatch(text) or _SIBLING.fullmatch(text)) for text in texts]
         return [*coded, False].index(False) if _NINES.fullmatch(texts[0]) else 0

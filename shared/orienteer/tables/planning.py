@@ -25,8 +25,9 @@ def plan(table: Table, choices: Choices, keep: Collection[str] = (), lags: Colle
     Columns in `keep` stay even if they are unusable, and `lags` are among those used if the rows are series.
     """
     choices = _with_groups_spelt_out(table, choices)
+    known = set(table.names)
     for option, name in choices.named():
-        require_known(name, table.names, option, "column")
+        require_known(name, known, option, "column")
     if len(set(choices.roles.values())) < len(choices.roles):
         raise InputError("One column cannot be more than one of `count`, `unit` and `time`.", "unit")
     if choices.count and (choices.unit or choices.time):

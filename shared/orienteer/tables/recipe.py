@@ -212,10 +212,10 @@ def _make(variable: Variable, by_name: Mapping[str, Column], rows: int) -> Colum
     if variable.members:
         column = merged(variable.name, sources, variable.states)
     elif len(variable.states) == 1:
-        column = replace(column, values=np.zeros(rows, np.uint8))
+        column = column.with_values(np.zeros(rows, np.uint8))
     elif variable.cuts or variable.kind == "numeric":
         numbers = np.full(rows, np.nan) if column.kind == "empty" else numbers_of(column, "table")
-        column = replace(column, values=cut_at(numbers, variable.cuts) if variable.cuts else numbers)
+        column = column.with_values(cut_at(numbers, variable.cuts) if variable.cuts else numbers)
     elif column.states != variable.states:
         column = _recoded(column if column.kind == "empty" else as_kind(column, "categorical"), variable)
     described = {key: value for key, value in vars(variable).items() if hasattr(column, key)}

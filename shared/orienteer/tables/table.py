@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from orienteer.arrays import Floats, Mask
+
 MISSING = 255
 """The code of a missing cell in a prepared categorical column."""
 
@@ -49,6 +51,12 @@ class Column:
     members: tuple[str, ...] = ()
     """The one-hot columns that it was merged from, in the order of `states`."""
 
+    def with_values(self, values: NDArray[Any]) -> "Column":
+        """The same column with other cells. This is several times as fast as `dataclasses.replace`."""
+        other = object.__new__(Column)
+        vars(other).update(vars(self), values=values)
+        return other
+
 
 @dataclass(frozen=True)
 class Table:
@@ -63,7 +71,14 @@ class Table:
         return [column.name for column in self.columns]
 
 
-def gaps(column: Column) -> NDArray[np.bool_]:
+def are_whole(numbers: Floats) -> bool:
+    """Whether those that are not missing have no fractions. Mostly the first one shows that they have."""
+    if len(numbers) and numbers.item(0) % 1 > 0:
+        return False
+    return not np.count_nonzero(numbers > np.floor(numbers))
+
+
+def gaps(column: Column) -> Mask:
     """Which of its cells are missing."""
     values = column.values
     if values.dtype.kind == "f":

@@ -7,9 +7,9 @@ others predict almost exactly, and only those are looked at further.
 from collections.abc import Iterator
 
 import numpy as np
-from numpy.typing import NDArray
 
-from orienteer.tables.derived.samples import Floats, middles
+from orienteer.arrays import Floats, Mask
+from orienteer.tables.derived.samples import middles
 
 TRIAL_ROWS = 1000
 _BLOCK = 200
@@ -20,12 +20,15 @@ _RIDGE = 1e-9
 
 def equations(cells: Floats) -> Iterator[tuple[list[int], Floats]]:
     """Rows of `cells`, and weights under which their sum is nearly constant. The caller checks how nearly."""
-    cells = cells[:, :TRIAL_ROWS]
-    centres = middles(cells)
-    spreads = middles(np.abs(cells - centres[:, None]), 0.9)
-    spreads = np.where(spreads > 0, spreads, np.fmax.reduce(np.abs(cells - centres[:, None]), axis=1))
-    varying = np.flatnonzero(spreads > 0)
-    standard = (cells[varying] - centres[varying, None]) / spreads[varying, None]
+    standard = cells - middles(cells)[:, None]
+    distances = np.abs(standard)
+    spreads = middles(distances, 0.9)
+    varying = np.arange(len(cells))
+    if not (spreads > 0).all():
+        spreads = np.where(spreads > 0, spreads, np.fmax.reduce(distances, axis=1))
+        varying = np.flatnonzero(spreads > 0)
+        standard = standard[varying]
+    standard /= spreads[varying, None]
     width = max(4, min(_BLOCK, cells.shape[1] // 3))
     seen = set()
     for start in range(0, max(1, len(varying) - width // 2), width // 2):
@@ -39,28 +42,26 @@ def equations(cells: Floats) -> Iterator[tuple[list[int], Floats]]:
 def _in_block(standard: Floats) -> Iterator[tuple[list[int], Floats]]:
     if len(standard) < 2:
         return
-    standard = np.where(np.abs(standard) < 30, standard, np.nan)
-    tame = np.where(np.abs(standard) < 6, standard, np.nan)
-    whole = ~np.isnan(tame).any(0)
-    if whole.sum() >= max(3 * len(tame), tame.shape[1] / 4):
-        tame = tame[:, whole]
-    gaps = np.isnan(tame)
-    means = np.where(gaps, 0, tame).sum(1) / np.maximum((~gaps).sum(1), 1)
-    filled = np.where(gaps, 0, tame - means[:, None])
-    filled /= np.maximum(filled.std(1), 1e-12)[:, None]
-    correlations = filled @ filled.T / filled.shape[1]
+    filled = _tamed(standard)
+    gram = filled @ filled.T / filled.shape[1]
+    spreads = np.maximum(np.sqrt(gram.diagonal()), 1e-12)
+    correlations = gram / spreads / spreads[:, None]
+    distinct = correlations.diagonal() > 0
     # A second column in other units would hide every other equation of the first.
-    repeats = np.triu(np.abs(correlations) > 0.9999, 1)
-    for first, second in np.argwhere(repeats & (repeats.cumsum(0) == 1)).tolist():
-        if found := _smallest(standard[[first, second]]):
-            yield [first, second], found[1]
-    distinct = np.flatnonzero(~repeats.any(0) & (correlations.diagonal() > 0))
-    precision = np.linalg.inv(correlations[np.ix_(distinct, distinct)] + 1e-6 * np.eye(len(distinct)))
+    if np.count_nonzero(repeats := np.abs(correlations) > 0.9999) > np.count_nonzero(repeats.diagonal()):
+        repeats = np.triu(repeats, 1)
+        for first, second in np.argwhere(repeats & (repeats.cumsum(0) == 1)).tolist():
+            if found := _smallest(standard[[first, second]]):
+                yield [first, second], found[1]
+        distinct &= ~repeats.any(0)
+    places = np.flatnonzero(distinct)
+    if len(places) < len(filled):
+        correlations, filled, spreads = correlations[np.ix_(places, places)], filled[places], spreads[places]
+    precision = np.linalg.inv(correlations + 1e-6 * np.eye(len(places)))
     slopes = precision / precision.diagonal()[:, None]
-    misses = slopes @ filled[distinct]
-    typical, overall = middles(np.abs(misses - middles(misses)[:, None])), misses.std(1)
+    overall = np.sqrt(np.maximum((slopes @ correlations * slopes).sum(1), 0))
     # Either the others predict it very well, or they do in most rows and a few spoil the fit.
-    suspects = (typical < 0.08) | ((typical < 0.45 * overall) & (overall < 0.55))
+    suspects = _mostly_within(slopes / spreads @ filled, np.maximum(0.08, 0.45 * overall * (overall < 0.55)))
     explained: set[frozenset[int]] = set()
     for at in np.flatnonzero(suspects)[np.argsort(overall[suspects], kind="stable")].tolist():
         sizes = np.abs(slopes[at])
@@ -68,19 +69,40 @@ def _in_block(standard: Floats) -> Iterator[tuple[list[int], Floats]]:
         inputs = np.argsort(-sizes, kind="stable")[
             : min(_MOST_INPUTS, (sizes > min(0.04, overall[at] / 4)).sum())
         ]
-        members = distinct[[at, *inputs]]
+        members = places[[at, *inputs]]
         new = len(members) > 1 and frozenset(members.tolist()) not in explained
         if new and (found := _smallest(standard[members])):
             explained.add(frozenset(members[found[0]].tolist()))
             yield members[found[0]].tolist(), found[1]
 
 
+def _tamed(standard: Floats) -> Floats:
+    """Centred. The table's rows with a wild or missing cell go if enough are left, or else that cell is 0."""
+    tame = np.abs(standard) < 6
+    whole = tame.all(0)
+    if np.count_nonzero(whole) >= max(3 * len(tame), tame.shape[1] / 4):
+        rest = standard.compress(whole, axis=1)
+        rest -= rest.mean(1, keepdims=True)
+        return rest
+    means = np.where(tame, standard, 0).sum(1) / np.maximum(tame.sum(1), 1)
+    return np.where(tame, standard - means[:, None], 0)
+
+
+def _mostly_within(misses: Floats, reaches: Floats) -> Mask:
+    """For each row, whether half of its cells are nearer to their median than its reach."""
+    cells = misses.astype(np.float32)
+    middle = (cells.shape[1] - 1) // 2
+    cells.partition(middle, axis=1)
+    cells -= cells[:, middle, None].copy()
+    return np.asarray((np.abs(cells) < reaches.astype(np.float32)[:, None]).sum(1) > middle)
+
+
 def _smallest(standard: Floats) -> tuple[list[int], Floats] | None:
     """The fewest rows that predict the first as well as all do, if that is almost exactly."""
-    cells = standard[:, ~np.isnan(standard).any(0)]
+    cells = standard[:, (np.abs(standard) < 30).all(0)]
     if cells.shape[1] < max(15, 3 * len(cells)):
         return None
-    kept: NDArray[np.bool_] = np.ones(cells.shape[1], bool)
+    kept: Mask = np.ones(cells.shape[1], bool)
     inputs = list(range(1, len(cells)))
     for trial in range(4):
         centred = cells - cells[:, kept].mean(1, keepdims=True)

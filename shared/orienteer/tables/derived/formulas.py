@@ -10,8 +10,9 @@ from functools import cached_property
 
 import numpy as np
 
-from orienteer.tables.derived.equations import equations
-from orienteer.tables.derived.samples import Floats, as_numbers, off_mode
+from orienteer.arrays import Floats, Mask
+from orienteer.tables.derived.equations import TRIAL_ROWS, equations
+from orienteer.tables.derived.samples import as_numbers, off_mode
 from orienteer.tables.recipe import Derivation
 from orienteer.tables.table import Column
 
@@ -30,22 +31,24 @@ class Formula:
 
 
 def formulas(columns: Sequence[Column]) -> Iterator[Formula]:
-    numbers = {c.name: cells for c in columns if (cells := as_numbers(c)) is not None}
+    numbers = {c.name: each for c in columns if (each := as_numbers(c)) is not None}
     if len(numbers) < 2:
         return
-    names, cells = list(numbers), np.stack(list(numbers.values()))
+    names, cells = list(numbers), list(numbers.values())
+    start = np.array([each[:TRIAL_ROWS] for each in cells])
     with np.errstate(all="ignore"):
-        logs = np.log(np.where(cells == 0, np.nan, np.abs(cells)))
-        for in_logs, terms in ((False, cells), (True, logs)):
+        logs = np.log(np.abs(start))
+        logs[start == 0] = np.nan
+        for in_logs, terms in ((False, start), (True, logs)):
             for members, weights in equations(terms):
-                whole = ~np.isnan(terms[members]).any(0)
-                raw = cells[members][:, whole]
+                raw = np.array([cells[at] for at in members])
+                raw = raw[:, ~(np.isnan(raw) | (in_logs & (raw == 0))).any(0)]
                 for tidy_weights, tidy in _roundings(weights, in_logs):
                     equation = _Equation([names[at] for at in members], raw, tidy_weights, in_logs, tidy)
                     if equation.holds() and (readings := equation.readings()):
                         yield Formula(readings, dict(zip(equation.names, tidy_weights, strict=True)), in_logs)
                         break
-    yield from _switched(names, cells)
+    yield from _switched(names, cells, start[:, :400])
 
 
 def _roundings(weights: Floats, in_logs: bool) -> Iterator[tuple[Floats, bool]]:
@@ -119,7 +122,7 @@ class _Equation:
         return np.asarray(np.abs(self.terms.sum(0) - self.constant) - self.blur)
 
     @cached_property
-    def fits(self) -> np.ndarray[tuple[int, ...], np.dtype[np.bool_]]:
+    def fits(self) -> Mask:
         return np.asarray(self.misses <= self.slack.sum(0))
 
     @cached_property
@@ -211,11 +214,13 @@ def _product(parts: list[tuple[float, str]], constant: float) -> str:
     return " ".join([f"{constant:.5g}", *terms]).removeprefix("1 * ")
 
 
-def _switched(names: list[str], cells: Floats) -> Iterator[Formula]:
+def _switched(names: list[str], cells: list[Floats], start: Floats) -> Iterator[Formula]:
     """A number times a flag, as in an interaction term. Its zeros have no logarithm."""
-    start = cells[:, :400]
-    flags = np.flatnonzero(((start == 0) | (start == 1) | np.isnan(start)).all(1))
-    for result in np.flatnonzero((start == 0).mean(1) > 0.05).tolist() if len(flags) else ():
+    zeros = start == 0
+    if not zeros.any():
+        return
+    flags = np.flatnonzero((zeros | (start == 1) | np.isnan(start)).all(1))
+    for result in np.flatnonzero(zeros.mean(1) > 0.05).tolist() if len(flags) else ():
         on = np.flatnonzero(np.abs(start[result]) > 0)[:30]
         if result in flags or len(on) < _FEWEST_TELLING_ROWS:
             continue

@@ -2,18 +2,24 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from orienteer.tables.derived.samples import Floats, is_code, off_mode
+from orienteer.arrays import Floats, Integers, Mask
+from orienteer.tables.derived.samples import is_code, off_mode
+from orienteer.tables.distinct import numbered
 from orienteer.tables.limits import MAX_STATES
 from orienteer.tables.table import MISSING, Column
 
 Codes = NDArray[np.uint8]
+Item = TypeVar("Item")
 
 _GLANCE = 128
 """The rows that rule out almost every pair."""
+_BLOCK = 256
+"""The columns that are compared with all the others at once."""
 _WILD_SHARE = 0.01
 _MANY_STATES = 6
 _BEYOND_CHANCE = 30
@@ -41,14 +47,26 @@ def _near_copies(numeric: Sequence[Column]) -> Iterator[Recoding]:
     """Numbers that rise or fall together in nearly every row, though one is rounded or has gaps."""
     if len(numeric) < 2:
         return
-    start = np.stack([column.values[: _GLANCE // 2] for column in numeric], axis=1)
-    orders, seen = np.argsort(start, axis=0), (~np.isnan(start)).sum(0)
-    for at, source in enumerate(numeric):
-        others = start[orders[: seen[at], at]]
-        ups, downs = (others[1:] > others[:-1]).sum(0), (others[1:] < others[:-1]).sum(0)
-        for other in np.flatnonzero(np.minimum(ups, downs) <= 0.15 * np.maximum(ups, downs)).tolist():
-            if other != at and _follows(source.values, numeric[other].values):
-                yield Recoding(source, numeric[other], "copy")
+    start = np.array([column.values[:_GLANCE] for column in numeric])
+    for at, alike in _moving_together(start):
+        own = start[at, : _GLANCE // 2]
+        others = start[np.ix_(alike, np.argsort(own)[: np.count_nonzero(~np.isnan(own))])]
+        ups, downs = (others[:, 1:] > others[:, :-1]).sum(1), (others[:, 1:] < others[:, :-1]).sum(1)
+        for other in alike[np.minimum(ups, downs) <= 0.15 * np.maximum(ups, downs)].tolist():
+            if _follows(numeric[at].values, numeric[other].values):
+                yield Recoding(numeric[at], numeric[other], "copy")
+
+
+def _moving_together(cells: Floats) -> Iterator[tuple[int, Integers]]:
+    """Each row of `cells` and the others that move with it, or against it, in four steps of five."""
+    steps = (cells[:, 1:] > cells[:, :-1]).astype(np.float32) - (cells[:, 1:] < cells[:, :-1])
+    moves = np.abs(steps)
+    for first in range(0, len(cells), _BLOCK):
+        block = slice(first, first + _BLOCK)
+        alike = np.abs(steps[block] @ steps.T) >= 0.6 * (moves[block] @ moves.T)
+        np.fill_diagonal(alike[:, block], False)
+        for at in np.flatnonzero(alike.any(1)).tolist():
+            yield first + at, np.flatnonzero(alike[at])
 
 
 def _follows(source: Floats, result: Floats) -> bool:
@@ -73,15 +91,28 @@ def _follows(source: Floats, result: Floats) -> bool:
 def _bands(numeric: Sequence[Column], categorical: Sequence[Column]) -> Iterator[Recoding]:
     if not numeric or not categorical:
         return
-    start = np.stack([column.values[:_GLANCE] for column in categorical], axis=1)
+    start = np.array([column.values[:_GLANCE] for column in categorical]).T
     states = np.array([len(column.states) for column in categorical])
-    for source in numeric:
-        head = source.values[:_GLANCE]
-        codes = start[np.argsort(head)[: np.count_nonzero(~np.isnan(head))]]
-        changes = ((codes[1:] != codes[:-1]) & (codes[1:] != MISSING) & (codes[:-1] != MISSING)).sum(0)
-        for at in np.flatnonzero(changes <= states + 7).tolist():
-            if _is_banded(source.values, categorical[at].values):
-                yield Recoding(source, categorical[at], "bands")
+    for sources in _in_blocks(numeric, len(categorical)):
+        heads = np.array([source.values[:_GLANCE] for source in sources])
+        changes = _changes(start, np.argsort(heads), ~np.isnan(np.sort(heads)[:, 1:]))
+        for source, at in np.argwhere(changes <= states + 7).tolist():
+            if _is_banded(sources[source].values, categorical[at].values):
+                yield Recoding(sources[source], categorical[at], "bands")
+
+
+def _in_blocks(sources: Sequence[Item], others: int) -> Iterator[Sequence[Item]]:
+    """As many at a time as make a few thousand pairs with the others."""
+    size = max(1, 4096 // others)
+    return (sources[first : first + size] for first in range(0, len(sources), size))
+
+
+def _changes(codes: Codes, orders: Integers, counted: Mask) -> Integers:
+    """For each order of the rows and each column of `codes`: how many of the `counted` steps change it."""
+    ordered = codes.take(orders.T, axis=0)
+    before, after = ordered[:-1], ordered[1:]
+    changed = (before != after) & (np.maximum(before, after) != MISSING) & counted.T[:, :, None]
+    return np.asarray(changed.sum(0, dtype=np.int16))
 
 
 def _is_banded(numbers: Floats, codes: Codes) -> bool:
@@ -119,7 +150,7 @@ def _is_banded(numbers: Floats, codes: Codes) -> bool:
     # A gulf between two states shows kinds of thing that differ in size, and not a cut.
     reach, step = int(len(numbers) ** 0.5 / 2), np.median(np.diff(distinct)) if len(distinct) > 1 else 0
 
-    def sparseness(rows: NDArray[np.intp]) -> Floats:
+    def sparseness(rows: Integers) -> Floats:
         return numbers.take(rows + reach, mode="clip") - numbers.take(rows - reach, mode="clip") + step
 
     within = sparseness(np.cumsum(counts[used]) - counts[used] // 2 - 1)
@@ -130,7 +161,7 @@ def _is_banded(numbers: Floats, codes: Codes) -> bool:
     return len(distinct) >= 3 * len(used) and not gate
 
 
-def _information(rows: NDArray[np.intp], counts: NDArray[np.intp]) -> float:
+def _information(rows: Integers, counts: Integers) -> float:
     """The nats in guessing the state of `rows` rows of each state, by the states' `counts` alone."""
     return float(-rows[counts > 0] @ np.log(counts[counts > 0] / counts.sum()))
 
@@ -139,29 +170,35 @@ def _groups(columns: Sequence[Column], wild_share: float, fewest_states: int) ->
     """Each value of the source goes with one value of the result."""
     if not any(column.states for column in columns):
         return  # one number that settles another is a near copy, or both are facts about something else
+    if all(0 < len(column.states) < fewest_states for column in columns):
+        return
     coded = [(column, *found) for column in columns if (found := _codes(column))]
     if len(coded) < 2 or all(size < fewest_states for *_, size in coded):
         return
     sizes = np.array([size for *_, size in coded])
-    start = np.stack([codes[: 16 * _GLANCE] for _, codes, _ in coded], axis=1)
-    for at, (source, codes, size) in enumerate(coded):
-        if size < fewest_states or (source.kind == "numeric" and not is_code(source)):
-            continue
-        possible = np.flatnonzero(sizes <= size)
-        for length in (_GLANCE // 2, 4 * _GLANCE, 16 * _GLANCE):
-            order = np.argsort(start[:length, at], kind="stable")
-            own, others = start[order, at], start[:length, possible][order]
-            alike = ((own[1:] == own[:-1]) & (own[1:] != MISSING))[:, None]
-            changes = alike & (others[1:] != others[:-1]) & (others[1:] != MISSING) & (others[:-1] != MISSING)
-            possible = possible[
-                (changes.sum(0) <= (4 + 3 * length * wild_share) * bool(wild_share)) & (possible != at)
-            ]
-            if not len(possible):
-                break
-        for other in possible.tolist():
-            result, result_codes, result_size = coded[other]
-            if kind := _grouping(result, codes, size, result_codes, result_size, wild_share):
-                yield Recoding(source, result, kind)
+    start = np.array([codes[: 16 * _GLANCE] for _, codes, _ in coded]).T
+
+    def settled(sources: Sequence[int], results: Integers, rows: int) -> Mask:
+        """Whether the first rows allow that each source settles each result."""
+        own = start[:rows, sources].T
+        ordered = np.sort(own, kind="stable")
+        alike = (ordered[:, 1:] == ordered[:, :-1]) & (ordered[:, 1:] != MISSING)
+        changes = _changes(start[:rows, results], np.argsort(own, kind="stable"), alike)
+        return changes <= (4 + 3 * rows * wild_share) * bool(wild_share)
+
+    every = np.arange(len(coded))
+    for sources in _in_blocks(every[sizes >= fewest_states].tolist(), len(coded)):
+        hopeful = settled(sources, every, _GLANCE // 2) & (sizes <= sizes[sources, None])
+        hopeful[np.arange(len(sources)), sources] = False
+        for row in np.flatnonzero(hopeful.any(1)).tolist():
+            (source, codes, size), possible = coded[sources[row]], every[hopeful[row]]
+            for rows in (4 * _GLANCE, 16 * _GLANCE):
+                possible = possible[settled([sources[row]], possible, rows)[0]] if len(possible) else possible
+            if not len(possible) or (source.kind == "numeric" and not is_code(source)):
+                continue
+            for result, result_codes, result_size in (coded[other] for other in possible.tolist()):
+                if kind := _grouping(result, codes, size, result_codes, result_size, wild_share):
+                    yield Recoding(source, result, kind)
 
 
 def _codes(column: Column) -> tuple[Codes, int] | None:
@@ -169,12 +206,8 @@ def _codes(column: Column) -> tuple[Codes, int] | None:
         return column.values, len(column.states)
     if len(set(column.values[:_GLANCE].tolist())) > 0.8 * min(_GLANCE, len(column.values)):
         return None
-    distinct, codes = np.unique(column.values, return_inverse=True)
-    if len(distinct) > MAX_STATES:
-        return None
-    return np.where(np.isnan(column.values), MISSING, codes).astype(np.uint8), int(
-        (~np.isnan(distinct)).sum()
-    )
+    codes, distinct = numbered(column.values)
+    return (codes.astype(np.uint8), len(distinct)) if len(distinct) <= MAX_STATES else None
 
 
 def _grouping(

@@ -1,22 +1,23 @@
 """What the searches for derived columns share: some of the rows, as numbers."""
 
-from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
-from numpy.typing import NDArray
 
+from orienteer.arrays import Floats, Integers, Mask
 from orienteer.tables.numerals import parse_number
-from orienteer.tables.table import MISSING, Column
-
-Floats = NDArray[np.float64]
+from orienteer.tables.table import MISSING, Column, are_whole
 
 
 def some_rows(columns: list[Column], most: int) -> list[Column]:
     """Up to `most` rows in a random order, so that the first few are a fair sample too."""
-    rows = len(columns[0].values)
-    chosen = np.random.default_rng(0).choice(rows, min(rows, most), replace=False)
-    return [replace(column, values=column.values[chosen]) for column in columns]
+    chosen = _drawn(len(columns[0].values), most)
+    return [column.with_values(column.values.take(chosen)) for column in columns]
+
+
+@lru_cache(maxsize=8)
+def _drawn(rows: int, most: int) -> Integers:
+    return np.random.default_rng(0).choice(rows, min(rows, most), replace=False)
 
 
 def as_numbers(column: Column) -> Floats | None:
@@ -35,11 +36,14 @@ def _state_numbers(states: tuple[str, ...]) -> Floats | None:
 
 def middles(rows: Floats, share: float = 0.5) -> Floats:
     """A quantile of each row's cells that are not NaN; NaN if there are none."""
+    ordered = np.sort(rows, axis=1)
+    if not np.isnan(ordered[:, -1]).any():
+        return ordered[:, int(share * (rows.shape[1] - 1))]
     seen = rows.shape[1] - np.isnan(rows).sum(1)
-    return np.sort(rows, axis=1)[np.arange(len(rows)), (share * np.maximum(seen - 1, 0)).astype(int)]
+    return ordered[np.arange(len(rows)), (share * np.maximum(seen - 1, 0)).astype(int)]
 
 
-def off_mode(values: Floats) -> NDArray[np.bool_]:
+def off_mode(values: Floats) -> Mask:
     """The rows that say something about a column: those without its commonest value."""
     distinct, counts = np.unique(values, return_counts=True)
     return np.asarray(values != distinct[counts.argmax()])
@@ -47,9 +51,7 @@ def off_mode(values: Floats) -> NDArray[np.bool_]:
 
 def is_code(column: Column) -> bool:
     """Whether numbers are close whole ones, as hours and codes are. A price that labels a shop is not."""
-    if column.values.dtype != np.float64 or (column.values[:50] % 1 > 0).any():
+    if column.values.dtype != np.float64 or not are_whole(column.values):
         return False
     distinct = np.unique(column.values[~np.isnan(column.values)])
-    return bool(
-        len(distinct) and (distinct % 1 == 0).all() and distinct[-1] - distinct[0] < 3 * len(distinct)
-    )
+    return bool(len(distinct) and distinct[-1] - distinct[0] < 3 * len(distinct))

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
+from orienteer.arrays import Floats
 from orienteer.tables.names import tidy
 
 _MONTH = r"(jan|feb|m[aä]r|apr|ma[iy]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]{0,6}\.?"
@@ -31,7 +31,7 @@ def are_dates(texts: Sequence[str]) -> bool:
     return dates > 1 and dates >= 0.8 * len(texts)
 
 
-def days(moments: pd.Series) -> NDArray[np.float64]:
+def days(moments: pd.Series) -> Floats:
     """Days since 1970."""
     since = pd.to_datetime(moments, utc=True) - pd.Timestamp(0, unit="s", tz="UTC")
     return (since / pd.Timedelta(days=1)).to_numpy(np.float64, na_value=np.nan)
@@ -41,7 +41,7 @@ def date_text(day: float) -> str:
     return str(pd.Timestamp(round(day * 86400), unit="s")).removesuffix(" 00:00:00")
 
 
-def parse_dates(labels: Sequence[str]) -> NDArray[np.float64] | None:
+def parse_dates(labels: Sequence[str]) -> Floats | None:
     """None if they cannot be read, or if nothing shows which of 01/02 is the month."""
     iso = pd.to_datetime(pd.Series(labels).str.strip(), format="ISO8601", errors="coerce", utc=True)
     if iso.notna().mean() >= 0.8:

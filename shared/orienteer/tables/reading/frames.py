@@ -52,11 +52,12 @@ def as_table(data: Tabular, only: Collection[str] | None = None) -> Table:
 
 
 def columns_of(data: Tabular) -> tuple[list[Any], list[Any]]:
-    """The header, and the columns as pandas Series or Arrow arrays."""
+    """The header, and the columns as NumPy, pandas or Arrow arrays."""
     if isinstance(data, np.ndarray) and data.ndim == (1 if data.dtype.names else 2):
         data = pd.DataFrame(data, columns=data.dtype.names or column_names([""] * data.shape[1]))
     if isinstance(data, pd.DataFrame):
-        return data.columns.tolist(), [cells for _, cells in data.items()]
+        # `items` makes a Series of each column, which takes longer than all the rest of reading it.
+        return data.columns.tolist(), list(data._iter_column_arrays())
     if hasattr(data, "__arrow_c_stream__"):
         try:
             arrow = pa.table(data)
@@ -73,7 +74,7 @@ def columns_of(data: Tabular) -> tuple[list[Any], list[Any]]:
 def from_columns(
     names: list[str], cells: list[Any], decimal: str | None = None, parsed: bool = True
 ) -> Table:
-    """A table of pandas Series or Arrow arrays. It empties `cells` as it goes, to free their memory."""
+    """A table of NumPy, pandas or Arrow arrays. It empties `cells` as it goes, to free their memory."""
     rows = len(cells[0]) if cells else 0
     if not rows:
         raise InputError("The table has no rows.", "file")
@@ -81,8 +82,8 @@ def from_columns(
 
     def convert(index: int) -> Column:
         column, cells[index] = cells[index], None
-        if isinstance(column, pd.Series):
-            return _from_series(names[index], column)
+        if not isinstance(column, pa.ChunkedArray):
+            return _from_pandas(names[index], column)
         if rows > _LARGE:  # or Arrow keeps the memory of the columns that are done
             pa.default_memory_pool().release_unused()
         return _from_arrow(names[index], column, decimal, parsed)
@@ -91,19 +92,22 @@ def from_columns(
     return Table(tuple(parallel_map(convert, indices) if rows > _LARGE else map(convert, indices)), rows)
 
 
-def _from_series(name: str, series: pd.Series) -> Column:
-    cells = series.array
-    if isinstance(cells, pd.Categorical):
-        categories = list(map(label_of, cells.categories.tolist()))
-        return from_labels(name, cells.codes, categories, declared=True, in_order=bool(cells.ordered))
+def _from_pandas(name: str, cells: Any) -> Column:
+    dtype = cells.dtype
+    if isinstance(dtype, pd.CategoricalDtype):
+        return from_labels(
+            name, cells.codes, categories_of(cells), declared=True, in_order=bool(dtype.ordered)
+        )
+    if isinstance(cells, np.ndarray) and dtype.kind in "iuf":
+        return from_numbers(name, cells)
     if isinstance(cells, pd.arrays.ArrowExtensionArray):
         return _from_arrow(name, cells.__arrow_array__(), None)
-    dtype = series.dtype
     if dtype.kind == "b":
-        return from_labels(name, series.to_numpy(np.int8, na_value=-1), ["False", "True"])
+        codes = cells.view(np.int8) if isinstance(cells, np.ndarray) else cells.to_numpy(np.int8, na_value=-1)
+        return from_labels(name, codes, ["False", "True"])
+    series = pd.Series(cells, dtype=dtype, copy=False)
     if dtype.kind in "iuf":
-        plain = isinstance(dtype, np.dtype)
-        return from_numbers(name, series.to_numpy() if plain else series.to_numpy(float, na_value=np.nan))
+        return from_numbers(name, series.to_numpy(float, na_value=np.nan))
     if isinstance(dtype, pd.PeriodDtype):
         return Column(name, "date", days(series.dt.to_timestamp()))
     if dtype.kind == "M":
@@ -116,6 +120,18 @@ def _from_series(name: str, series: pd.Series) -> Column:
         return Column(name, "text", np.empty(0))
     decimal = "." if any(isinstance(label, float) for label in labels) else None
     return from_labels(name, codes, list(map(label_of, labels)), decimal)
+
+
+def array_of(cells: pa.ChunkedArray) -> Any:
+    """An Arrow column as pandas would hold it."""
+    return columns_of(cells.to_pandas(date_as_object=False).to_frame())[1][0]
+
+
+def categories_of(cells: pd.Categorical) -> list[str]:
+    categories = cells.categories.array
+    if isinstance(categories, pd.arrays.ArrowStringArray):  # pandas' own `tolist` is far slower
+        return list(categories.__arrow_array__().to_pylist())
+    return list(map(label_of, cells.categories.tolist()))
 
 
 def label_of(value: object) -> str:
@@ -138,7 +154,7 @@ def _from_arrow(name: str, cells: pa.ChunkedArray, decimal: str | None, parsed: 
     elif pa.types.is_dictionary(kind):
         declared, in_order = not parsed, kind.ordered
     else:
-        return _from_series(name, cells.to_pandas(date_as_object=False))
+        return _from_pandas(name, array_of(cells))
     encoded = cells.chunk(0) if cells.num_chunks == 1 else cells.combine_chunks()
     codes = encoded.indices.cast(pa.int32()).fill_null(-1) if encoded.null_count else encoded.indices
     labels = ["" if label is None else label_of(label) for label in encoded.dictionary.to_pylist()]

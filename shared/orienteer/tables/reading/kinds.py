@@ -6,9 +6,10 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
+from orienteer.arrays import Floats
+from orienteer.tables.distinct import numbered
 from orienteer.tables.limits import MAX_KEY_BYTES, MAX_STATES
 from orienteer.tables.names import listed, tidy
 from orienteer.tables.numerals import (
@@ -21,7 +22,7 @@ from orienteer.tables.numerals import (
 )
 from orienteer.tables.reading.dates import are_dates, parse_dates
 from orienteer.tables.reading.labels import ALWAYS_MISSING, Reading, read_labels
-from orienteer.tables.table import MISSING, Column
+from orienteer.tables.table import MISSING, Column, are_whole
 
 _NOTHING = np.empty(0)
 _PROBE = 200
@@ -32,36 +33,46 @@ _KEY_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|zip|zipcode|postcode))$|[a-z]I[dD
 def from_numbers(name: str, values: NDArray[Any]) -> Column:
     """A column of integers, or of floats in which NaN is a missing cell."""
     notes: tuple[str, ...] = ()
-    if values.dtype.kind == "f" and np.isinf(values).any():
+    if values.dtype.kind == "f" and np.count_nonzero(np.isinf(values)):
         values = np.where(np.isinf(values), np.nan, values)
         notes = (f"Column {name!r}: infinite values were read as missing.",)
     named_as_key = bool(_KEY_NAME.search(name))
     most = MAX_STATES if named_as_key else FEW_NUMBERS
-    head = values[:_PROBE]
-    if len(set(head[head == head].tolist())) <= most:
-        column = replace(as_states(name, values), notes=notes)
+    if _has_at_most(values[: most + 4], most) and _has_at_most(values[:_PROBE], most):
+        column = as_states(name, values)
         states = len(column.states)
-        repeat = states <= 2 or np.count_nonzero(column.values != MISSING) >= 3 * states
+        repeat = states <= 2 or _has_cells(column.values, 3 * states)
         if column.kind != "text" and states <= most and repeat:
-            return replace(column, ordered=False) if named_as_key else column
+            changed = notes or named_as_key
+            return (
+                replace(column, notes=notes, ordered=column.ordered and not named_as_key)
+                if changed
+                else column
+            )
     values = np.ascontiguousarray(values, np.float64)
-    is_key = np.array_equal(head, np.rint(head), equal_nan=True) and (named_as_key or _is_serial(values))
+    is_key = are_whole(values[:_PROBE]) and (named_as_key or _is_serial(values))
     return Column(name, "identifier" if is_key else "numeric", values, notes=notes)
+
+
+def _has_at_most(values: NDArray[Any], distinct: int) -> bool:
+    return len({value for value in set(values.tolist()) if value == value}) <= distinct
+
+
+def _has_cells(codes: NDArray[np.uint8], fewest: float) -> bool:
+    """Whether so many are not missing. The first rows usually show it."""
+    return any(np.count_nonzero(part != MISSING) >= fewest for part in (codes[: 4 * _PROBE], codes))
 
 
 def as_states(name: str, values: NDArray[Any]) -> Column:
     """Numbers as a categorical column, or as "text" if they are too many."""
-    if values.dtype.kind in "iu" and values.min() >= 0 and (top := int(values.max())) < MAX_STATES:
-        codes, numbers = values, np.arange(top + 1)
-    else:
-        codes, numbers = pd.factorize(values, sort=True)
+    codes, numbers = numbered(values)
     if len(numbers) > MAX_STATES:
         return Column(name, "text", _NOTHING)
-    spell = number_text if values.dtype.kind == "f" else str
-    return from_labels(name, codes, [spell(number) for number in numbers.tolist()], declared=True)
+    spell = number_text if numbers.dtype.kind == "f" else str
+    return from_labels(name, codes, list(map(spell, numbers.tolist())), declared=True)
 
 
-def _is_serial(values: NDArray[np.float64]) -> bool:
+def _is_serial(values: Floats) -> bool:
     """Whether whole numbers fill most of their range without repeating, as row numbers do."""
     present = values[~np.isnan(values)]
     low, count = present.min(), len(present)
@@ -101,17 +112,20 @@ def from_labels(
     if states > MAX_STATES:
         kind = "identifier" if reading.has_codes else _kind_of_many(labels, used)
         return _set_aside(name, kind or "text", codes, labels)
-    recode = bytearray([MISSING]) * max(256, len(labels) + 1)
-    for code, state in zip(used, reading.state_of, strict=True):
-        recode[code] = MISSING if state < 0 else state
-    if len(labels) <= MAX_STATES:
-        values = np.frombuffer(packed.translate(recode), np.uint8)
+    if len(labels) <= MAX_STATES and tuple(used) == reading.state_of:
+        values = np.frombuffer(packed, np.uint8)
     else:
-        values = np.frombuffer(recode, np.uint8)[codes]
+        recode = bytearray([MISSING]) * max(256, len(labels) + 1)
+        for code, state in zip(used, reading.state_of, strict=True):
+            recode[code] = MISSING if state < 0 else state
+        if len(labels) <= MAX_STATES:
+            values = np.frombuffer(packed.translate(recode), np.uint8)
+        else:
+            values = np.frombuffer(recode, np.uint8)[codes]
     kind = "empty" if states == 0 else "constant" if states == 1 else "categorical"
-    if states >= 8 and states > 0.7 * np.count_nonzero(values != MISSING):
+    if states >= 8 and not _has_cells(values, states / 0.7):
         kind = _words_or_keys(reading.states)
-    notes = tuple([f"Column {name!r}: {note}" for note in reading.notes])
+    notes = tuple(f"Column {name!r}: {note}" for note in reading.notes) if reading.notes else ()
     return Column(name, kind, values, reading.states, notes=notes, ordered=reading.ordered)
 
 

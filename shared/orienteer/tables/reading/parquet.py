@@ -11,7 +11,14 @@ import pyarrow as pa
 from orienteer.errors import InputError
 from orienteer.tables.limits import MAX_UNPACKED_BYTES, check_shape, check_size
 from orienteer.tables.names import column_names
-from orienteer.tables.reading.frames import Tabular, columns_of, from_columns, label_of
+from orienteer.tables.reading.frames import (
+    Tabular,
+    array_of,
+    categories_of,
+    columns_of,
+    from_columns,
+    label_of,
+)
 from orienteer.tables.reading.sources import Source, open_arrow
 from orienteer.tables.table import Table
 
@@ -39,7 +46,7 @@ def read_parquet(source: Source) -> Table:
         raise InputError(f"The Parquet file cannot be read: {error}", "file") from error
     for at, field in enumerate(fields):
         if pa.types.is_dictionary(field.type):  # its writer declared it categorical
-            columns[at] = columns[at].to_pandas()
+            columns[at] = array_of(columns[at])
     return replace(from_columns(names, columns), source={"format": "parquet"})
 
 
@@ -83,16 +90,16 @@ def as_parquet(data: Tabular | Path) -> bytes:
 
 def _storable(cells: Any) -> Any:
     """Parquet holds no intervals or mixed objects, and keeps categories only if they are text."""
-    if not isinstance(cells, pd.Series):
+    if isinstance(cells, pa.ChunkedArray):
         if not pa.types.is_dictionary(cells.type):
             return cells
-        cells = cells.to_pandas()
-    if isinstance(cells.array, pd.Categorical):
-        codes, labels = cells.array.codes, list(map(label_of, cells.array.categories.tolist()))
-        indices = pa.array(codes, mask=codes < 0)
-        return pa.DictionaryArray.from_arrays(
-            indices, pa.array(labels, pa.string()), ordered=cells.array.ordered
+        cells = array_of(cells)
+    if isinstance(cells, pd.Categorical):
+        indices, labels = pa.array(cells.codes, mask=cells.codes < 0), categories_of(cells)
+        return pa.DictionaryArray.from_arrays(indices, pa.array(labels, pa.string()), ordered=cells.ordered)
+    series = pd.Series(cells, dtype=cells.dtype, copy=False)
+    if cells.dtype.kind == "O" and not isinstance(cells, pd.arrays.ArrowExtensionArray):
+        return pa.array(
+            series.astype(object).map(label_of, na_action="ignore"), pa.string(), from_pandas=True
         )
-    if cells.dtype.kind == "O" and not isinstance(cells.array, pd.arrays.ArrowExtensionArray):
-        return pa.array(cells.astype(object).map(label_of, na_action="ignore"), pa.string(), from_pandas=True)
-    return pa.array(cells)
+    return pa.array(series)

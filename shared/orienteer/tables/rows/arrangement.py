@@ -5,13 +5,13 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from orienteer.arrays import Integers
 from orienteer.errors import InputError
 from orienteer.tables.derived.samples import as_numbers
 from orienteer.tables.limits import MAX_CELLS, MAX_COLUMNS
 from orienteer.tables.names import listed
 from orienteer.tables.recipe import Derivation, Recipe
 from orienteer.tables.rows.dependence import PERIOD_EFFECTS
-from orienteer.tables.rows.signals import Whole
 from orienteer.tables.rows.structure import Structure, are_years
 from orienteer.tables.rows.timeline import Rows
 from orienteer.tables.rows.units import is_trait
@@ -36,7 +36,7 @@ class Plan:
     """Columns that stand for the seasons of a category. Nothing causes them, and they are not reported."""
     earliest: frozenset[str] = frozenset()
     """Variables that only each other can cause: a unit or a time that is kept as one, or traits."""
-    blocks: Whole | None = None
+    blocks: Integers | None = None
     """Rows of one block, a unit or a stretch of time, are resampled together."""
     between: "Plan | None" = None
     """A row for each unit, from which the links of the recipe's `traits` are learned. In `table` the traits
@@ -141,12 +141,12 @@ def _add(by_name: dict[str, Column], column: Column) -> str:
     return name
 
 
-def _with_rows(column: Column, rows: Whole) -> Column:
-    column = replace(column, values=column.values[rows])
+def _with_rows(column: Column, rows: Integers) -> Column:
+    column = column.with_values(column.values[rows])
     return inert(column, len(rows)) if gaps(column).all() else column
 
 
-def _between(recipe: Recipe, table: Table, columns: Sequence[Column], units: Whole) -> Plan:
+def _between(recipe: Recipe, table: Table, columns: Sequence[Column], units: Integers) -> Plan:
     size = int(units.max()) + 1
     made = {column.name: one_row_each(column, units, column.name in recipe.traits) for column in columns}
     every = tuple(made.get(column.name) or inert(column, size) for column in table.columns)
@@ -154,7 +154,7 @@ def _between(recipe: Recipe, table: Table, columns: Sequence[Column], units: Who
     return Plan(recipe, replace(table, columns=every, rows=size), derived, earliest=frozenset(recipe.traits))
 
 
-def _usable_rows(rows: Rows, units: Whole | None, lags: Sequence[int]) -> Whole:
+def _usable_rows(rows: Rows, units: Integers | None, lags: Sequence[int]) -> Integers:
     """Rows that have their past, while that leaves most. With no time, each unit's mean uses up a row."""
     if rows.steps is not None:
         kept = rows.order
@@ -171,7 +171,7 @@ def _usable_rows(rows: Rows, units: Whole | None, lags: Sequence[int]) -> Whole:
     return kept
 
 
-def _blocks(rows: Rows, units: Whole | None, kept: Whole) -> Whole | None:
+def _blocks(rows: Rows, units: Integers | None, kept: Integers) -> Integers | None:
     if units is not None:
         return units[kept]
     return None if rows.steps is None else np.arange(len(kept)) * _BLOCKS // len(kept)

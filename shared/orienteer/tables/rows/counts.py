@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from orienteer.arrays import Floats, Integers
 from orienteer.errors import InputError
 from orienteer.tables.binning import numbers_of
-from orienteer.tables.derived.samples import Floats, as_numbers, is_code
+from orienteer.tables.derived.samples import as_numbers, is_code
 from orienteer.tables.limits import MAX_EXPANDED_CELLS, MAX_EXPANDED_ROWS
 from orienteer.tables.reading.kinds import from_labels, from_numbers
-from orienteer.tables.rows.signals import Whole
-from orienteer.tables.table import MISSING, Column, Table
+from orienteer.tables.table import MISSING, Column, Table, are_whole
 
 _GLANCE = 300
 
@@ -66,11 +66,11 @@ def _as_counts(column: Column) -> Floats | None:
     elif column.values.dtype != np.float64:
         return None
     cells = as_numbers(column) if column.states else column.values
-    return cells if cells is not None and _are_counts(cells[:20]) and _are_counts(cells) else None
+    return cells if cells is not None and _are_counts(cells) else None
 
 
 def _are_counts(cells: Floats) -> bool:
-    return bool(((cells >= 0) & (cells == np.rint(cells))).all())
+    return are_whole(cells[:20]) and bool(cells.min() >= 0) and are_whole(cells)
 
 
 def _chance_of_a_match(column: Column) -> float:
@@ -110,7 +110,7 @@ def expanded(table: Table, count: str, width: int) -> Table:
     return Table(columns, len(rows), (*table.warnings, f"{note} If not, set `count` to false."), table.source)
 
 
-def _repeated(column: Column, rows: Whole) -> Column:
+def _repeated(column: Column, rows: Integers) -> Column:
     """Kinds are decided again, since values now repeat and those that count for nothing are gone."""
     if not len(column.values):
         return column
@@ -121,5 +121,5 @@ def _repeated(column: Column, rows: Whole) -> Column:
     elif column.kind == "numeric" and not column.fixed_kind:
         again = from_numbers(column.name, cells)
     else:
-        return replace(column, values=cells)
+        return column.with_values(cells)
     return replace(column, kind=again.kind, values=again.values, states=again.states, ordered=again.ordered)

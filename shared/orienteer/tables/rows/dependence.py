@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import NDArray
 
-from orienteer.tables.derived.samples import Floats
-from orienteer.tables.rows.signals import Whole, group_means, signals
+from orienteer.arrays import Floats, Integers, Mask
+from orienteer.tables.rows.signals import group_means, signals
 from orienteer.tables.rows.timeline import Rows
 from orienteer.tables.rows.within import MANY_UNITS, borrowed_means
 from orienteer.tables.table import Column
@@ -47,7 +46,7 @@ def measure(columns: Sequence[Column], rows: Rows) -> Dependence:
     part = Rows(None, rows.steps[chosen], None if days is None else days[chosen])
     if units is not None:
         part = replace(part, units=np.unique(units, return_inverse=True)[1])
-    cells, owners = signals([replace(column, values=column.values[chosen]) for column in columns])
+    cells, owners = signals([column.with_values(column.values[chosen]) for column in columns])
     cells, owners = cells[:_MOST_SIGNALS], owners[:_MOST_SIGNALS]
     if part.units is not None:
         cells = np.stack([each - group_means(each, part.units)[part.units] for each in cells])
@@ -66,7 +65,7 @@ def measure(columns: Sequence[Column], rows: Rows) -> Dependence:
     return Dependence(tuple(sorted({lag for _, lag, _ in picks})), patterns, (gain, strength), aloof)
 
 
-def _wander(now: Floats, before: Floats) -> NDArray[np.bool_]:
+def _wander(now: Floats, before: Floats) -> Mask:
     """Which signals are hardly drawn back to their mean."""
     return np.asarray((now * before).sum(1) > 0.9 * (before * before).sum(1) + 1e-9)
 
@@ -78,7 +77,7 @@ def _beyond_chance(tests: int, terms: int = 1) -> float:
 
 
 def _without_patterns(
-    cells: Floats, part: Rows, whole: Rows, chosen: Whole, are_series: bool
+    cells: Floats, part: Rows, whole: Rows, chosen: Integers, are_series: bool
 ) -> tuple[tuple[str, ...], Floats, float]:
     assert whole.steps is not None and part.steps is not None
     rows_each = len(whole.steps) / len(np.unique(whole.steps))
@@ -142,7 +141,7 @@ def _without_patterns(
 
 def _telling_past(targets: Floats, sources: Floats, rows: Rows) -> tuple[list[tuple[int, int, int]], float]:
     """Each source, lag and target that forward selection picks from the past of all, and their gain."""
-    before: list[Whole] = []
+    before: list[Integers] = []
     length = targets.shape[1] / (1 if rows.units is None else rows.units.max() + 1)
     longest = LONGEST_LAG if length > 100 else 3
     for lag in range(1, max(1, min(longest, _MOST_FEATURES // len(sources))) + 1):

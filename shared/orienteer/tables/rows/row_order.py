@@ -1,11 +1,13 @@
 """Tells a table whose rows follow each other in time, with no date to say so, from one that is sorted."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from orienteer.tables.derived.samples import Floats
-from orienteer.tables.rows.signals import Whole
+from orienteer.arrays import Floats, Integers
+from orienteer.tables.derived.samples import middles
 from orienteer.tables.table import Column
 
 _GLANCE, _MOST_WITNESSES = 500, 40
@@ -13,7 +15,7 @@ _CLOSE = 0.62
 """Survey rows that were collected place by place are often somewhat alike, but seldom this much."""
 
 
-def runs_in_time(columns: Sequence[Column], order: Whole | None = None) -> bool:
+def runs_in_time(columns: Sequence[Column], order: Integers | None = None) -> bool:
     """Whether neighbouring rows are more alike than rows a little further apart, in most columns.
 
     Sorting by a column makes both about equally alike.
@@ -23,6 +25,8 @@ def runs_in_time(columns: Sequence[Column], order: Whole | None = None) -> bool:
         return False
     head = slice(_GLANCE) if order is None else order[:_GLANCE]
     cells = [column.values[head] for column in columns]
+    if not _may_run(cells):
+        return False
     is_number = np.array([not column.states for column in columns])
     places = np.array([_ranks(each) if each.dtype.kind == "f" else each for each in cells], np.float32)
     rows = places.shape[1]
@@ -59,6 +63,20 @@ def runs_in_time(columns: Sequence[Column], order: Whole | None = None) -> bool:
     return bool((close & ~is_number).any() or _in_several_ways(places[close].astype(float)))
 
 
+def _may_run(cells: list[NDArray[Any]]) -> bool:
+    """A quick and lenient form of the test, on whether each number is above its middle."""
+    close, rows = 0, len(cells[0])
+    for are_numbers, limit in ((False, _CLOSE), (True, 0.88)):
+        sides = np.array([each for each in cells if (each.dtype.kind == "f") == are_numbers])
+        if len(sides):
+            sides = sides > middles(sides[:, ::3])[:, None] if are_numbers else sides
+            near, *far = (
+                (sides[:, lag:] != sides[:, :-lag]).sum(1, np.int16) / (rows - lag) for lag in (1, 9, 13)
+            )
+            close += int(np.count_nonzero(2 * near <= limit * (far[0] + far[1])))
+    return close >= 2
+
+
 def _in_several_ways(places: Floats) -> bool:
     """Batches of things of one size are alike in all columns too, but only along that one direction."""
     near, far = (np.cov(places[:, lag:] - places[:, :-lag]) for lag in (1, 11))
@@ -66,5 +84,5 @@ def _in_several_ways(places: Floats) -> bool:
     return bool(np.sort(ratios)[1] < _CLOSE)
 
 
-def _ranks(values: Floats) -> Whole:
+def _ranks(values: Floats) -> Integers:
     return np.searchsorted(np.sort(values), values)

@@ -6,10 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from orienteer.tables.derived.samples import Floats
+from orienteer.arrays import Floats, Integers, Mask
 from orienteer.tables.table import MISSING, Column
-
-Whole = NDArray[np.intp]
 
 
 def standardised(values: Floats) -> Floats:
@@ -43,7 +41,7 @@ def readings(column: Column, most: int = 3) -> list[Floats]:
     return [as_floats(column), *flags[:-1]] if column.ordered else flags
 
 
-def signals(columns: Sequence[Column], most: int = 3) -> tuple[Floats, Whole]:
+def signals(columns: Sequence[Column], most: int = 3) -> tuple[Floats, Integers]:
     """A row of the result for each reading, and the column that each is of."""
     found = [
         (at, standardised(cells)) for at, column in enumerate(columns) for cells in readings(column, most)
@@ -51,7 +49,7 @@ def signals(columns: Sequence[Column], most: int = 3) -> tuple[Floats, Whole]:
     return np.stack([cells for _, cells in found]), np.array([at for at, _ in found])
 
 
-def codes_of(values: NDArray[Any], gaps: NDArray[np.bool_]) -> Whole:
+def codes_of(values: NDArray[Any], gaps: Mask) -> Integers:
     """Labels as 0, 1, 2 and so on, in their order. Each missing cell is a label of its own."""
     codes = np.zeros(len(values), np.intp)
     distinct, codes[~gaps] = np.unique(values[~gaps], return_inverse=True)
@@ -59,7 +57,7 @@ def codes_of(values: NDArray[Any], gaps: NDArray[np.bool_]) -> Whole:
     return codes
 
 
-def group_means(values: Floats, groups: Whole, size: int = 0) -> Floats:
+def group_means(values: Floats, groups: Integers, size: int = 0) -> Floats:
     """NaN for a group in which all are missing."""
     seen = ~np.isnan(values)
     counts = np.bincount(groups, seen, size)

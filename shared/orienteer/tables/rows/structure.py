@@ -6,12 +6,13 @@ from itertools import pairwise
 
 import numpy as np
 
+from orienteer.arrays import Floats, Integers
 from orienteer.tables.choices import Choices
-from orienteer.tables.derived.samples import Floats, as_numbers
+from orienteer.tables.derived.samples import as_numbers
 from orienteer.tables.names import listed
 from orienteer.tables.rows.dependence import Dependence, measure
 from orienteer.tables.rows.row_order import runs_in_time
-from orienteer.tables.rows.signals import Whole, codes_of, standardised
+from orienteer.tables.rows.signals import codes_of, standardised
 from orienteer.tables.rows.timeline import Rows, rows_by
 from orienteer.tables.rows.units import find_unit, is_label, is_trait
 from orienteer.tables.rows.within import MANY_UNITS
@@ -75,7 +76,7 @@ def _same_steps(first: Rows, second: Rows) -> bool:
 
 
 def _candidates(
-    table: Table, choices: Choices, unit: str | None, units: Whole | None
+    table: Table, choices: Choices, unit: str | None, units: Integers | None
 ) -> Iterator[tuple[str | None, str | bool]]:
     """Pairs of a unit and a time that are worth measuring."""
     columns = [column for column in table.columns if column.name != unit]
@@ -119,7 +120,7 @@ def are_years(cells: Floats | None) -> bool:
     return cells is not None and bool(cells.min() >= 1900 and cells.max() <= 2100)
 
 
-def _periods(column: Column, units: Whole | None) -> Floats | None:
+def _periods(column: Column, units: Integers | None) -> Floats | None:
     """Its numbers, if they could count periods: evenly spaced, equally common, and once in each unit."""
     if column.states:
         if not column.ordered or len(column.states) < 4 - (units is not None) or column.cuts:
@@ -138,7 +139,8 @@ def _periods(column: Column, units: Whole | None) -> Floats | None:
             return None
     if units is None and not column.states:  # a glance spares sorting it all
         counts = np.unique(cells[:2000], return_counts=True)[1]
-        if counts.max() > counts.mean() + 5 * counts.mean() ** 0.5 + 1:
+        usual = min(2000, len(cells)) / len(counts)
+        if counts.max() > usual + 5 * usual**0.5 + 1:
             return None
     distinct, counts = np.unique(cells, return_counts=True)
     spans = np.diff(distinct)

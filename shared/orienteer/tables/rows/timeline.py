@@ -6,10 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
+from orienteer.arrays import Floats, Integers
 from orienteer.errors import InputError
 from orienteer.tables.binning import numbers_of
-from orienteer.tables.derived.samples import Floats
-from orienteer.tables.rows.signals import Whole, codes_of
+from orienteer.tables.rows.signals import codes_of
 from orienteer.tables.table import MISSING, Column, gaps
 
 _SEASONS = {"daily season": 1.0, "weekly season": 7.0, "yearly season": 365.25}
@@ -19,9 +19,9 @@ _CYCLES = {f"cycle of {steps} steps": float(steps) for steps in (4, 7, 12, 24, 5
 
 @dataclass(frozen=True)
 class Rows:
-    units: Whole | None = None
+    units: Integers | None = None
     """Each row's unit, from 0."""
-    steps: Whole | None = None
+    steps: Integers | None = None
     """Each row's step of time, from 0; -1 where its time is missing."""
     days: Floats | None = None
     """Since 1970, where time is a date."""
@@ -29,7 +29,7 @@ class Rows:
     """The trends and seasons that the table has, as `possible_patterns` names them."""
 
     @cached_property
-    def _keys(self) -> tuple[Whole, Whole, Whole]:
+    def _keys(self) -> tuple[Integers, Integers, Integers]:
         assert self.steps is not None
         keys = self.steps if self.units is None else self.units * (self.steps.max() + 1) + self.steps
         keys = np.where(self.steps < 0, -1, keys)
@@ -37,7 +37,7 @@ class Rows:
         return keys, order, keys[order]
 
     @property
-    def order(self) -> Whole:
+    def order(self) -> Integers:
         """The rows that have a time, by unit and then by time."""
         return self._keys[1][self._keys[2] >= 0]
 
@@ -56,7 +56,7 @@ class Rows:
         against, along = sorted(int(np.count_nonzero(each)) for each in (steps > 0, steps < 0))
         return along >= 3 and against <= 0.02 * along
 
-    def before(self, lag: int) -> Whole:
+    def before(self, lag: int) -> Integers:
         """For each row, that of the same unit `lag` steps earlier, or -1."""
         assert self.steps is not None
         keys, order, ordered = self._keys
@@ -131,14 +131,14 @@ def moments_of(column: Column) -> Floats:
         return np.where(gaps(column), np.nan, column.values)
 
 
-def _places_within(units: Whole, order: Whole | None = None) -> Whole:
+def _places_within(units: Integers, order: Integers | None = None) -> Integers:
     order = np.argsort(units, kind="stable") if order is None else order
     places = np.empty(len(units), np.intp)
     places[order] = np.arange(len(units)) - np.searchsorted(units[order], units[order])
     return places
 
 
-def _steps(moments: Floats, units: Whole | None, is_date: bool) -> Whole:
+def _steps(moments: Floats, units: Integers | None, is_date: bool) -> Integers:
     """Steps of the usual length, so that a gap stays one. Events at uneven times count one step each."""
     seen = ~np.isnan(moments)
     distinct, codes = np.unique(moments[seen], return_inverse=True)

@@ -1,13 +1,14 @@
 """Finds the column that says whose row it is, where a customer, a machine or a family has several."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from orienteer.tables.derived.samples import Floats, is_code, off_mode
-from orienteer.tables.rows.signals import Whole, codes_of
-from orienteer.tables.table import Column, gaps
+from orienteer.arrays import Floats, Integers
+from orienteer.tables.derived.samples import is_code, off_mode
+from orienteer.tables.rows.signals import codes_of
+from orienteer.tables.table import Column, are_whole, gaps
 
 FEWEST_UNITS = 30
 _GLANCE = 12_000
@@ -34,7 +35,7 @@ def find_unit(columns: Sequence[Column]) -> str | None:
     if not labels:
         return None
     usable = [c for c in columns if c.kind in ("numeric", "categorical")][:_MOST_WITNESSES]
-    witnesses = [replace(column, values=column.values[:_GLANCE]) for column in usable]
+    witnesses = [column.with_values(column.values[:_GLANCE]) for column in usable]
     places = np.array([_places(column) for column in witnesses], np.float64).T
     found = [each for column in labels if (each := _compare(column, witnesses, places)) and _is_unit(each)]
     found = [each for each in found if _mostly_repeats(each.column)]
@@ -52,9 +53,7 @@ def is_label(column: Column) -> bool:
     """Whether its values are words, keys or whole numbers."""
     if column.kind in ("date", "empty", "constant") or not len(column.values):
         return False
-    if column.values.dtype != np.float64:
-        return True
-    return not (float(column.values[0]) % 1 > 0 or (column.values[:200] % 1 > 0).any())
+    return column.values.dtype != np.float64 or are_whole(column.values[:200])
 
 
 def _could_label(column: Column) -> bool:
@@ -64,8 +63,11 @@ def _could_label(column: Column) -> bool:
         return is_label(column)
     # Of a measurement, neighbouring values are about equally common. A unit's size says nothing of the next.
     sizes = np.unique(column.values[:_GLANCE], return_counts=True)[1]
-    smooth = sizes.std() > 0.4 * sizes.mean() and np.mean(np.diff(sizes) ** 2) < 0.6 * sizes.var()
-    return len(sizes) >= FEWEST_UNITS and sizes.mean() > 1.002 and not smooth
+    usual = sizes.sum() / len(sizes)
+    if len(sizes) < FEWEST_UNITS or usual <= 1.002:
+        return False
+    variance, steps = sizes @ sizes / len(sizes) - usual**2, sizes[1:] - sizes[:-1]
+    return not (variance > (0.4 * usual) ** 2 and steps @ steps / len(steps) < 0.6 * variance)
 
 
 def _places(column: Column) -> Floats:
@@ -79,7 +81,7 @@ def _places(column: Column) -> Floats:
 
 
 def _compare(column: Column, witnesses: Sequence[Column], places: Floats) -> _Likeness | None:
-    head = replace(column, values=column.values[:_GLANCE])
+    head = column.with_values(column.values[:_GLANCE])
     present = np.flatnonzero(~gaps(head))
     random = np.random.default_rng(0)
     present = random.permutation(present)
@@ -104,7 +106,7 @@ def _compare(column: Column, witnesses: Sequence[Column], places: Floats) -> _Li
         return None
     is_state = np.array([bool(witnesses[index].states) for index in others])
 
-    def unlikeness(partners: Whole) -> Floats:
+    def unlikeness(partners: Integers) -> Floats:
         steps = np.abs(places[order[at]] - places[partners])[:, others]
         steps = np.where(is_state, np.minimum(steps, 1), steps**2)
         return np.asarray(np.nansum(steps, 0) / np.maximum((~np.isnan(steps)).sum(0), 1))
@@ -147,7 +149,7 @@ def _separate_traits(traits: list[Column]) -> int:
     return min(1, len(traits))
 
 
-def is_trait(column: Column, units: Whole) -> bool:
+def is_trait(column: Column, units: Integers) -> bool:
     """Whether it is the same in all the rows of each unit, but for a slip or two."""
     seen = np.flatnonzero(~gaps(column))
     last = np.zeros(units.max() + 1, np.intp)

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from orienteer.tables.derived.samples import Floats
-from orienteer.tables.rows.signals import Whole, as_floats, group_means, readings, standardised
+from orienteer.arrays import Floats, Integers
+from orienteer.tables.rows.signals import as_floats, group_means, readings, standardised
 from orienteer.tables.rows.timeline import Rows
 from orienteer.tables.table import MISSING, Column, gaps
 
@@ -14,7 +14,7 @@ MANY_UNITS = 13
 """Fewer units, or periods, than this can stay in the graph as an ordinary category."""
 
 
-def half_differences(cells: Floats, rows: Rows) -> tuple[Floats, Whole]:
+def half_differences(cells: Floats, rows: Rows) -> tuple[Floats, Integers]:
     """For each unit, how the means of its two halves differ, scaled to vary as its whole mean would."""
     assert rows.units is not None
     units, sizes = rows.units, np.bincount(rows.units)
@@ -149,18 +149,18 @@ def without_patterns(
             rest = values - fitted(values)
             # What the calendar settles, such as the year, has nothing left but rounding.
             settled = np.nanvar(rest) <= 1e-6 * np.nanvar(values)
-            left.append(inert(column, len(rest)) if settled else replace(column, values=rest))
+            left.append(inert(column, len(rest)) if settled else column.with_values(rest))
     return left, seasons
 
 
-def one_row_each(column: Column, units: Whole, is_trait: bool) -> Column:
+def one_row_each(column: Column, units: Integers, is_trait: bool) -> Column:
     """A unit's trait, or its usual value of a column that varies."""
     size = int(units.max()) + 1
     if is_trait:
         seen = np.flatnonzero(~gaps(column))
         values = np.full(size, MISSING if column.states else np.nan, column.values.dtype)
         values[units[seen]] = column.values[seen]
-        return replace(column, values=values)
+        return column.with_values(values)
     if not column.states or column.ordered or len(column.states) == 2:
         return _as_number(column, group_means(_scaled(as_floats(column)), units))
     pairs, counts = np.unique(units * (MISSING + 1) + column.values, return_counts=True)
@@ -168,4 +168,4 @@ def one_row_each(column: Column, units: Whole, is_trait: bool) -> Column:
     pairs = pairs[np.argsort(np.where(pairs % (MISSING + 1) == MISSING, -1, counts + mixed))]
     values = np.full(size, MISSING, np.uint8)
     values[pairs // (MISSING + 1)] = pairs % (MISSING + 1)
-    return replace(column, values=values)
+    return column.with_values(values)
