@@ -8,12 +8,8 @@ from scipy.signal import lfilter
 from benchmarks.expert import reply
 from orienteer.cli import bakery
 from orienteer.graphs.distance import arcs_of, structural_errors
-from orienteer.graphs.equivalence import settles
 from orienteer.learning import Asking, Study, conclude, run_phases
-from orienteer.learning.finding import Finding
 from orienteer.learning.questions import KINDS
-from orienteer.learning.questions.doubt import Doubt
-from orienteer.learning.settling import SettledGraph
 from orienteer.tables import from_frame
 from tests.support.samples import chains, true_arcs
 
@@ -82,17 +78,6 @@ def test_open_questions_share_no_variable():
         for name in each.variables
     ]
     assert len(names) == len(set(names))
-
-
-@pytest.mark.parametrize("seed", range(20))
-def test_what_follows_within_a_part_is_what_follows_in_the_whole_graph(seed):
-    dag = np.triu(np.random.default_rng(seed).random((14, 14)) < 0.17, 1)
-    graph = SettledGraph(dag, np.ones_like(dag))
-    followers = Doubt.of(Finding(graph, dag, np.zeros(dag.shape))).followers
-    counts = {
-        (a, b): tuple(sorted(map(len, (followers[a, b], followers[b, a])))) for a, b in followers if a < b
-    }
-    assert counts == settles(graph.marks)
 
 
 def test_a_weak_link_across_time_is_asked_about_with_its_delay():

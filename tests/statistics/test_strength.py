@@ -30,10 +30,10 @@ def test_a_u_and_states_with_no_order_have_a_strength_and_no_sign():
     assert min(link.size for link in found) > 0.5
 
 
-def test_gaps_and_a_wild_cell_leave_the_sign():
+def test_a_wild_cell_leaves_the_sign():
     heat, noise = np.random.default_rng(0).normal(size=(2, 1000))
     alarm = heat + noise > 0
-    heat[::5], heat[np.flatnonzero(~alarm)[1]] = np.nan, 9999
+    heat[np.flatnonzero(~alarm)[1]] = 9999
     [link] = strengths(alarm, heat=heat)
     assert link.sign == 1
-    assert 0.4 < link.size < 0.65
+    assert 0.5 < link.size < 0.65

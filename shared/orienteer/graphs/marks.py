@@ -7,27 +7,23 @@ or DEFINITIVE along it and NONE against it. Only while colliders are being orien
 import numpy as np
 from numpy.typing import NDArray
 
-from orienteer.compiled import bare_kernel, kernel
+from orienteer.arrays import Integers
+from orienteer.arrays import Mask as Mask
+from orienteer.arrays import Nodes as Nodes
+from orienteer.compiled import borrowing_kernel, kernel
 
 Marks = NDArray[np.uint8]
-Mask = NDArray[np.bool_]
-Nodes = NDArray[np.int64]
+Pair = tuple[int, int]
 
 NONE, LINE, TEMPORARY, DEFINITIVE = range(4)
 
 
-@bare_kernel
-def adjacent(graph: Marks, a: int, b: int) -> bool:
-    return graph[a, b] != NONE or graph[b, a] != NONE
-
-
-@bare_kernel
+@borrowing_kernel
 def is_arc(graph: Marks, a: int, b: int, least: int) -> bool:
     """Whether a -> b holds one way only, with a mark at least as firm as `least`."""
     return graph[a, b] >= least and graph[b, a] == NONE
 
 
-@bare_kernel
 def orient(graph: Marks, a: int, b: int, mark: int) -> None:
     graph[a, b], graph[b, a] = mark, NONE
 
@@ -51,6 +47,28 @@ def closes_cycle(graph: Marks, a: int, b: int) -> bool:
     return False
 
 
-def pairs(mask: Mask) -> list[tuple[int, int]]:
-    """The true cells of a square mask, in reading order."""
-    return [divmod(cell, len(mask)) for cell in np.flatnonzero(mask).tolist()]
+def link_of(a: int, b: int) -> Pair:
+    """The pair with its lower number first."""
+    return (a, b) if a < b else (b, a)
+
+
+def marks_of(arcs: Mask) -> Marks:
+    """The graph that has just these arcs, as definitive ones, in the layout that the kernels take."""
+    return np.multiply(arcs, np.uint8(DEFINITIVE), order="C")
+
+
+def ends_of(mask: Mask) -> tuple[Nodes, Nodes]:
+    """The rows and the columns of a matrix's true cells, in reading order. It is quicker than `nonzero`."""
+    return np.divmod(mask.ravel().nonzero()[0], mask.shape[1])
+
+
+def pairs(mask: Mask) -> list[Pair]:
+    """The true cells of a matrix, in reading order."""
+    width = mask.shape[1]
+    return [divmod(cell, width) for cell in mask.ravel().nonzero()[0].tolist()]
+
+
+def triangles(dag: Mask, tails: Nodes, heads: Nodes) -> Integers:
+    """For each of these pairs, how many variables the DAG links to both."""
+    links = np.packbits(dag | dag.T, axis=1)
+    return np.bitwise_count(links[tails] & links[heads]).sum(1, dtype=np.int64)

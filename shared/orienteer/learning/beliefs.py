@@ -10,9 +10,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from orienteer.graphs.marks import Mask, Nodes, pairs
+from orienteer.arrays import Floats, Mask, Nodes
+from orienteer.graphs.marks import ends_of
 from orienteer.learning.claims import Claim, Ruling
-from orienteer.statistics.features import Floats
 
 Trust = Mapping[str | None, float]
 """For an expert's name, the share of their log odds that counts. It is 1 for anyone not listed."""
@@ -52,6 +52,8 @@ class Views:
 
     def pooled(self, trust: Trust) -> Floats:
         """The log odds of yes for each pair, from all the experts."""
+        if not len(self.odds):
+            return np.zeros((self.size, self.size))
         return self.summed(self.weights(trust) * self.odds)
 
     def summed(self, values: Floats) -> Floats:
@@ -75,6 +77,9 @@ class Opinions:
 def opinions_of(claims: Sequence[Claim], rulings: Sequence[Ruling], size: int) -> Opinions:
     """Certain rulings are left out, since no arc is tried against them."""
     unsure = [ruling for ruling in rulings if 0.5 < ruling.probability < 1]
+    if not claims and not unsure:
+        nobody = Views((), size, np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0), 1)
+        return Opinions(nobody, nobody, nobody, nobody)
     authors = {claim.origin.expert for claim in claims} | {ruling.origin.expert for ruling in unsure}
     experts = sorted(authors, key=lambda name: name or "")
     number = {name: at for at, name in enumerate(experts)}
@@ -118,5 +123,8 @@ def opinions_of(claims: Sequence[Claim], rulings: Sequence[Ruling], size: int) -
 
 def strong(directions: Floats, threshold: float, among: Mask) -> list[tuple[int, int]]:
     """Those of the arcs `among` that are believed with at least this probability, strongest first."""
-    believed = among & (directions > 1e-9) & (directions >= log_odds(threshold) - 1e-9)
-    return sorted(pairs(believed), key=lambda arc: -round(float(directions[arc]), 9))
+    causes, effects = ends_of(among)
+    odds = directions[causes, effects]
+    believed = np.flatnonzero((odds > 1e-9) & (odds >= log_odds(threshold) - 1e-9))
+    believed = believed[(-odds[believed].round(9)).argsort(kind="stable")]
+    return list(zip(causes[believed].tolist(), effects[believed].tolist(), strict=True))

@@ -8,9 +8,10 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
+from orienteer.arrays import Mask
 from orienteer.errors import InputError
 from orienteer.graphs.cycles import a_cycle, among_cycles
-from orienteer.graphs.marks import Mask, pairs
+from orienteer.graphs.marks import pairs
 from orienteer.learning.claims import Claim, Ruling
 from orienteer.learning.stated import Stated
 
@@ -27,7 +28,7 @@ class Certainty:
 
     @cached_property
     def banned(self) -> Mask:
-        return self._banner >= 0
+        return self._banner > 0 if self._sources else self.pairs_of(())
 
     @cached_property
     def linked(self) -> Mask:
@@ -56,7 +57,7 @@ class Certainty:
 
     def why_banned(self, cause: int, effect: int) -> str:
         first, second = repr(self.names[cause]), repr(self.names[effect])
-        stated = self._sources[self._banner[cause, effect]].origin
+        stated = self._sources[self._banner[cause, effect] - 1].origin
         if stated.said == "ban":
             return f"{first} -> {second} is forbidden"
         if stated.said == "fixed":
@@ -99,9 +100,9 @@ class Certainty:
 
     @cached_property
     def _banner(self) -> NDArray[np.int32]:
-        """For each arc, the place in `_sources` of something that bans it, or -1."""
-        banner = np.full((len(self.names),) * 2, -1, np.int32)
-        for at, source in enumerate(self._sources):
+        """For each arc, the place in `_sources` of something that bans it, counted from 1, or else 0."""
+        banner = np.zeros((len(self.names),) * 2, np.int32)
+        for at, source in enumerate(self._sources, 1):
             if isinstance(source, Claim):
                 for arc in source.banned:
                     banner[arc] = at

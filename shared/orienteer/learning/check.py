@@ -5,74 +5,79 @@ not link is uncorrelated. That is tested as in Shah and Peters (2020), which sui
 stays valid if one of the two regressions misfits. It shares nothing with the scores that chose the graph.
 """
 
-from functools import cached_property
-from itertools import combinations
 from statistics import NormalDist
 
 import numpy as np
-from numpy.typing import NDArray
 
+from orienteer.arrays import Integers, Mask, Nodes, Singles
 from orienteer.graphs.graph import reachable
-from orienteer.graphs.marks import NONE, Mask, pairs
+from orienteer.graphs.marks import NONE, ends_of
 from orienteer.graphs.result import Check, Leftover
 from orienteer.learning.finding import Finding
 from orienteer.learning.study import Study
 from orienteer.learning.wording import ends
-from orienteer.tables import Column
-
-Singles = NDArray[np.float32]
+from orienteer.statistics.residuals import residuals_of
 
 MOST_ROWS = 3000
 FEWEST_ROWS = 30
-MOST_STATES, MOST_STATES_OF_A_CAUSE = 4, 30
-"""Of a category's states, only the commonest are told apart."""
-MOST_PRODUCTS = 3
-"""A variable's regression has the products of this many of its causes."""
 FALSE_ALARMS = 0.05
 """The chance that a right graph fails on some pair."""
 SLIGHT = 0.1
 """A smaller correlation is not counted, however many rows show it."""
 WORST = 5
-
-_KNOTS = np.array([0.002, 0.1, 0.3, 0.5, 0.7, 0.9, 0.998])
-"""As quantiles. The outer two bound the values, so that one wild cell decides nothing."""
+BLOCK = 1024
+"""Residuals are correlated this many at a time, which bounds the memory."""
 
 
 def check_of(study: Study, finding: Finding, dag: Mask) -> Check:
     """`dag` is the finding's graph with all its edges directed."""
     naming, tested = study.knowledge.naming, _implied_independent(study, finding)
-    count, stride = int(tested.sum()) // 2, -(-study.rows // MOST_ROWS)
+    count, stride = int(np.count_nonzero(tested)) // 2, -(-study.rows // MOST_ROWS)
     rows = -(-study.rows // stride)
     if not count or rows < FEWEST_ROWS:
         why = f"With under {FEWEST_ROWS} rows" if count else "Since it leaves no pair unlinked"
         text = f"{why}, the graph cannot be checked against the table."
         return {"pairs": 0, "failed": 0, "detectable": None, "worst": [], "text": text}
 
-    shapes = [_Shape(column, stride) for column in study.columns]
-    causes: list[list[_Shape]] = [[] for _ in shapes]
-    for cause, effect in pairs(dag):
-        causes[effect].append(shapes[cause])
-    left = [_residuals(own, given) for own, given in zip(shapes, causes, strict=True)]
-    residuals, widths = np.concatenate(left), np.array([len(each) for each in left])
-    critical = -NormalDist().inv_cdf(FALSE_ALARMS / (widths @ tested @ widths))
+    residuals, widths = residuals_of(study.columns, dag, stride)
+    critical = -NormalDist().inv_cdf(FALSE_ALARMS / (np.einsum("ab,b->a", tested, widths) @ widths))
     detectable = min(max(SLIGHT, critical / rows**0.5), 1.0)
-    correlations, owner = np.abs(residuals @ residuals.T), np.arange(len(left)).repeat(widths)
-    first, second = np.divmod(np.flatnonzero(correlations >= detectable), len(residuals))
-    largest: dict[tuple[int, int], float] = {}
-    for at in np.flatnonzero(tested[owner[first], owner[second]] & (first < second)).tolist():
-        products, pair = residuals[first[at]] * residuals[second[at]], (owner[first[at]], owner[second[at]])
-        size = float(correlations[first[at], second[at]])
-        if size > max(largest.get(pair, 0), critical * np.linalg.norm(products)):
-            largest[pair] = size
-    failed = sorted(largest, key=lambda pair: (-largest[pair], pair))
+    failed, sizes = _failures(residuals, widths, tested, detectable, critical)
     worst: list[Leftover] = []
-    for pair in failed[:WORST]:
-        a, b = pair if pair[1] not in naming.past else pair[::-1]
-        size = round(min(largest[pair], 1.0), 2)
-        worst.append({**ends(naming, a, b), "lag": naming.variable(a)[1], "correlation": size})
+    for cell, size in zip(failed[:WORST].tolist(), sizes[:WORST].tolist(), strict=True):
+        a, b = divmod(cell, len(dag))
+        a, b = (b, a) if b in naming.past else (a, b)
+        lag = naming.variable(a)[1]
+        worst.append({**ends(naming, a, b), "lag": lag, "correlation": round(min(size, 1.0), 2)})
     detectable = round(detectable, 2)
     text = _sentence(count, len(failed), detectable, worst)
     return {"pairs": count, "failed": len(failed), "detectable": detectable, "worst": worst, "text": text}
+
+
+def _failures(
+    residuals: Singles, widths: Integers, tested: Mask, detectable: float, critical: float
+) -> tuple[Nodes, Singles]:
+    """The pairs that fail, as places in a flattened matrix, and their correlations. The worst comes first."""
+    owner, cells, sizes = np.arange(len(widths)).repeat(widths), [], []
+    for start in range(0, len(residuals), BLOCK):
+        block, rest = residuals[start : start + BLOCK], residuals[start:]
+        correlations = np.abs(block @ rest.T)
+        first, second = ends_of(correlations >= detectable)
+        a, b = owner[start + first], owner[start + second]
+        if not (suspect := tested[a, b] & (a < b)).any():
+            continue
+        first, second, cell = first[suspect], second[suspect], (a * len(widths) + b)[suspect]
+        (ones, one), (others, other) = (np.unique(side, return_inverse=True) for side in (first, second))
+        errors = np.sqrt((block[ones] ** 2 @ (rest[others] ** 2).T)[one, other])
+        clear = correlations[first, second] > critical * errors
+        cells.append(cell[clear])
+        sizes.append(correlations[first, second][clear])
+    if not cells:
+        return owner[:0], residuals[0, :0]
+    cell, size = np.concatenate(cells), np.concatenate(sizes)
+    order = (-size).argsort(kind="stable")
+    largest = order[np.sort(np.unique(cell[order], return_index=True)[1])]
+    return cell[largest], size[largest]
 
 
 def _sentence(count: int, failed: int, detectable: float, worst: list[Leftover]) -> str:
@@ -93,85 +98,24 @@ def _sentence(count: int, failed: int, detectable: float, worst: list[Leftover])
 def _implied_independent(study: Study, finding: Finding) -> Mask:
     """The unlinked pairs, less those that hidden causes join, by way of any variables."""
     naming, marks = study.knowledge.naming, finding.graph.marks
-    usable = study.varies & ~study.copies.any(0) & ~study.knowledge.defined.any(0)
-    usable[list(naming.context)] = False
+    usable = study.varies.copy()
+    usable[[*naming.context, *study.originals, *(each.outcome for each in study.knowledge.definitions)]] = (
+        False
+    )
     if study.between:  # a trait is repeated on each of its unit's rows, which are no evidence about it
         usable &= ~np.isin(study.names, study.recipe.traits)
-    tested = (marks == NONE) & (marks.T == NONE) & usable & usable[:, None]
-    np.fill_diagonal(tested, False)
-    tested[np.ix_(list(naming.past), list(naming.past))] = False
+    tested = ((marks | marks.T) == NONE) & usable & usable[:, None]
+    tested.flat[:: len(tested) + 1] = False
+    if past := list(naming.past):
+        tested[np.ix_(past, past)] = False
     sharing: dict[int, set[int]] = {}
-    for group in (*finding.confounded, *finding.factors):
-        for member in group:
-            sharing.setdefault(member, set()).update(group)
-    for member in sharing:
-        tested[member, list(reachable([member], sharing))] = False
+    for first, *others in (*finding.confounded, *finding.factors):
+        sharing.setdefault(first, set()).update(others)
+        for member in others:
+            sharing.setdefault(member, set()).add(first)
+    left = set(sharing)
+    while left:
+        joined = list(reachable([left.pop()], sharing))
+        tested[np.ix_(joined, joined)] = False
+        left.difference_update(joined)
     return tested
-
-
-class _Shape:
-    """A column's cells in the forms that the check reads."""
-
-    def __init__(self, column: Column, stride: int) -> None:
-        self.cells, self.states = column.values[::stride], len(column.states)
-
-    @cached_property
-    def common(self) -> NDArray[np.intp]:
-        """The states, commonest first, less the one that the others imply."""
-        if self.states <= MOST_STATES + 1:
-            return np.arange(max(self.states - 1, 1))
-        return np.argsort(-np.bincount(self.cells, minlength=self.states), kind="stable")[:-1]
-
-    @cached_property
-    def own(self) -> Singles:
-        """What is correlated with the other variables."""
-        return self.curves[: MOST_STATES if self.states else 1]
-
-    @cached_property
-    def curves(self) -> Singles:
-        """What stands for it as a cause: indicators, or a number within bounds and a bend at each knot."""
-        if self.states:
-            return (self.cells == self.common[:MOST_STATES_OF_A_CAUSE, None]).astype(np.float32)
-        low, *knots, high = np.sort(self.cells)[(_KNOTS * len(self.cells)).astype(int)]
-        tame = self.cells.clip(low, high)
-        bends = np.maximum(tame - np.unique(knots)[:, None], 0)
-        return (np.concatenate([tame[None] - tame.mean(), bends]) / (tame.std() or 1.0)).astype(np.float32)
-
-
-def _residuals(own: _Shape, causes: list[_Shape]) -> Singles:
-    """What the causes leave of each of a variable's own rows, at unit length."""
-    rows = len(own.cells)
-    cell, cells, terms = np.zeros(rows, np.intp), 1, []
-    for cause in causes:
-        if cause.states and cells * cause.states <= rows / 10:
-            cell, cells = cell * cause.states + cause.cells, cells * cause.states
-        else:
-            terms.append(cause.curves)
-    if own.states and not terms:
-        return _left_by_table(own, cell * own.states + own.cells, cells)
-    for first, second in combinations(causes[:MOST_PRODUCTS], 2) if terms else ():
-        terms.append((first.own[:, None] * second.own).reshape(-1, rows))
-    both = np.concatenate([own.own, *terms])[: len(own.own) + rows // 5]
-    sizes = np.maximum(np.bincount(cell, minlength=cells), 1)
-    means = np.array([np.bincount(cell, row, cells) / sizes for row in both], np.float32)
-    left, design = np.split(both - means.take(cell, axis=1), [len(own.own)])
-    if len(design):
-        wide = design.astype(np.float64)
-        slopes = np.linalg.solve(wide @ wide.T + 1e-6 * rows * np.eye(len(wide)), wide @ left.T)
-        left = left - (slopes.T @ wide).astype(np.float32)
-    return left * _to_unit_length((left * left).sum(1), rows)[:, None]
-
-
-def _left_by_table(own: _Shape, joint: NDArray[np.intp], cells: int) -> Singles:
-    """The same for a category whose causes are categories, with the work done once for each cell."""
-    counts = np.bincount(joint, minlength=cells * own.states).reshape(cells, own.states)
-    shown = own.common[:MOST_STATES]
-    shares = counts.T[shown] / np.maximum(counts.sum(1), 1)
-    left = ((np.arange(own.states) == shown[:, None, None]) - shares[:, :, None]).reshape(len(shown), -1)
-    left *= _to_unit_length(left**2 @ counts.ravel(), len(joint))[:, None]
-    return left.astype(np.float32).take(joint, axis=1)
-
-
-def _to_unit_length(squares: NDArray[np.floating], rows: int) -> Singles:
-    """The factors. What is left of a variable that its causes all but determine is rounding error."""
-    return ((squares > 1e-4 * rows) / np.sqrt(squares + 1e-12)).astype(np.float32)

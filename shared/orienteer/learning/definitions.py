@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from orienteer.graphs.cycles import among_cycles
+import numpy as np
+
+from orienteer.graphs.cycles import Paths
 from orienteer.learning.beliefs import Opinions
 from orienteer.learning.certainty import Certainty
 from orienteer.tables import Derivation
@@ -22,7 +24,7 @@ def undisputed(
     directions, links, hidden = (
         views.pooled({}) for views in (opinions.direction, opinions.link, opinions.hidden)
     )
-    order, kept = certainty.order, []
+    order, paths, kept = certainty.order.copy(), Paths(certainty.order), []
     for derivation in derivations:
         *inputs, outcome = map(certainty.names.index, (*derivation.inputs, derivation.name))
         against = (directions[:, outcome] < 0) | (links[:, outcome] < 0) | certainty.banned[:, outcome]
@@ -31,12 +33,15 @@ def undisputed(
             directions[:, outcome] >= 0
         )
         other_causes[inputs] = False
-        trial = order.copy()
-        trial[inputs, outcome] = True
         # Any other link of a computed column can then only lead out of it.
-        trial[outcome] |= certainty.linked[outcome] & ~trial[:, outcome]
-        blocked = (certainty.linked[outcome] & certainty.banned[outcome] & trial[outcome]).any()
-        if not (against[inputs].any() or other_causes.any() or blocked or among_cycles(trial).any()):
+        outwards = certainty.linked[outcome] & ~order[:, outcome]
+        outwards[inputs] = False
+        blocked = (certainty.banned[outcome] & outwards).any()
+        arcs = [(cause, outcome) for cause in inputs]
+        arcs += [(outcome, effect) for effect in np.flatnonzero(outwards).tolist()]
+        if not (against[inputs].any() or other_causes.any() or blocked) and paths.admits(arcs):
             kept.append(Definition(derivation, inputs, outcome))
-            order = trial
+            for arc in arcs:
+                order[arc] = True
+                paths.add(*arc)
     return kept

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from orienteer.graphs.marks import DEFINITIVE, NONE
+from orienteer.graphs.marks import DEFINITIVE, NONE, Pair, pairs
 from orienteer.graphs.result import ClaimRecord, Conflict, Disagreement, Outcome
 from orienteer.learning.claims import Claim, Ruling
 from orienteer.learning.finding import Finding
-from orienteer.learning.knowledge import Knowledge, Pair
+from orienteer.learning.knowledge import Knowledge
 from orienteer.learning.stated import Stated
 from orienteer.learning.wording import author, ends, in_words, names_of
 
@@ -66,6 +66,8 @@ def fates(knowledge: Knowledge, finding: Finding) -> Fates:
 def disagreements(knowledge: Knowledge, finding: Finding) -> list[Disagreement]:
     """The pairs, claimed or linked, on which two experts take opposite sides."""
     opinions, marks, found = knowledge.opinions, finding.graph.marks, dict[Pair, Disagreement]()
+    if len(opinions.direction.experts) < 2:
+        return []
     shown = (knowledge.claimed | (marks != NONE) | (marks.T != NONE)).ravel()
     for views, yes, no in (
         (opinions.direction, "{a} causes {b}", "{b} causes {a}"),
@@ -191,7 +193,7 @@ def reasons(knowledge: Knowledge, finding: Finding) -> dict[Pair, str]:
     for probability, stated, backed in sorted(backing, key=lambda each: each[0]):
         found |= dict.fromkeys(backed if probability > 0.5 else (), stated)
     said = {}
-    for cause, effect in zip(*(part.tolist() for part in np.nonzero(arcs)), strict=True):
+    for cause, effect in pairs(arcs):
         if finding.graph.oriented_by(cause, effect) != "expert":
             continue
         stated_by = found.get((cause, effect))

@@ -2,16 +2,16 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
-from orienteer.graphs.marks import LINE, NONE, Mask
+from orienteer.arrays import Floats, Mask
+from orienteer.graphs.marks import LINE, NONE, Pair, link_of
 from orienteer.graphs.result import ExpertRecord
 from orienteer.learning.beliefs import Trust
-from orienteer.learning.knowledge import Pair
 from orienteer.learning.settling import SettledGraph
 from orienteer.scores.models import EXACT, Model
-from orienteer.statistics.features import Floats
 
 __all__ = ["Finding", "Pair"]
 
@@ -38,8 +38,8 @@ class Finding:
     """The search's. Unless it is exact, it took all numbers by rank."""
     families: tuple[str | None, ...] = ()
     """For each variable that has parents, the kind of family that scored best."""
-    hidden: Floats | None = None
-    """For each link, marked both ways, the chance that a hidden cause makes it."""
+    hidden: Mapping[Pair, float] = field(default_factory=dict)
+    """For each link that has any, lower number first: the chance that a hidden cause makes it."""
     confounded: frozenset[Pair] = frozenset()
     """The links, lower number first, where that is likelier than not. `graph` does not have them."""
     factors: tuple[tuple[int, ...], ...] = ()
@@ -50,11 +50,18 @@ class Finding:
         marks = self.graph.marks
         return np.where(marks == LINE, 0.5, marks != NONE) if self.chances is None else self.chances
 
+    def hidden_chance(self, a: int, b: int) -> float:
+        return self.hidden.get(link_of(a, b), 0.0)
+
     def support_of(self, a: int, b: int) -> float:
         return float(self.support[(b, a) if self.dag[b, a] else (a, b)])
 
     def shares_hidden_cause(self, a: int, b: int) -> bool:
         """Whether that, and no arc, is what links the two."""
-        in_factor = any(a in factor and b in factor for factor in self.factors)
+        in_factor = a in self._factor_of and self._factor_of[a] == self._factor_of.get(b)
         unlinked = self.graph.marks[a, b] == self.graph.marks[b, a] == NONE
-        return (min(a, b), max(a, b)) in self.confounded or (in_factor and unlinked)
+        return link_of(a, b) in self.confounded or (in_factor and unlinked)
+
+    @cached_property
+    def _factor_of(self) -> dict[int, int]:
+        return {member: at for at, factor in enumerate(self.factors) for member in factor}

@@ -8,8 +8,10 @@ from functools import cached_property
 
 import numpy as np
 
+from orienteer.arrays import Mask
 from orienteer.errors import InputError
-from orienteer.graphs.marks import Mask, pairs
+from orienteer.graphs.marks import Pair as Pair
+from orienteer.graphs.marks import pairs
 from orienteer.learning.answers import Answer
 from orienteer.learning.beliefs import Opinions, opinions_of
 from orienteer.learning.certainty import Certainty
@@ -18,8 +20,6 @@ from orienteer.learning.definitions import Definition, undisputed
 from orienteer.learning.naming import Naming
 from orienteer.learning.stated import Stated, checked_answer
 from orienteer.tables import Derivation
-
-Pair = tuple[int, int]
 
 MAX_RULED_ARCS = 30_000_000
 """Each order speaks about every pair of its variables, and each fixed variable about every other."""
@@ -94,18 +94,22 @@ class Knowledge:
     @cached_property
     def permitted(self) -> Mask:
         """The arcs that nothing certain rules out."""
-        permitted = ~self.certainty.banned & ~self.defined.T & (self.defined | ~self.defined.any(0))
-        permitted[:, [*self.naming.past, *self.naming.context]] = False
+        permitted = ~self.certainty.banned
+        for _, inputs, outcome in self.definitions:
+            permitted[:, outcome] &= self.defined[:, outcome]
+            permitted[outcome, inputs] = False
+        if uncaused := [*self.naming.past, *self.naming.context]:
+            permitted[:, uncaused] = False
         if self.naming.earliest:
             earliest = np.isin(np.arange(len(permitted)), list(self.naming.earliest))
             permitted &= earliest[:, None] | ~earliest | self.certainty.linked
-        np.fill_diagonal(permitted, False)
+        permitted.flat[:: len(permitted) + 1] = False
         return permitted
 
     @cached_property
     def allowed(self) -> Mask:
         """The arcs that a learner may use: those that are permitted, less those that yielded."""
-        allowed = self.permitted.copy()
+        allowed = self.permitted.copy() if self.yielded else self.permitted
         for arc in self.yielded:
             allowed[arc] = False
         return allowed
@@ -113,7 +117,8 @@ class Knowledge:
     @cached_property
     def linked(self) -> Mask:
         """The pairs that are certainly linked, marked both ways."""
-        return self.certainty.linked | self.defined | self.defined.T
+        linked = self.certainty.linked
+        return linked | self.defined | self.defined.T if self.definitions else linked
 
     @cached_property
     def claimed(self) -> Mask:
@@ -123,7 +128,7 @@ class Knowledge:
     @cached_property
     def certain(self) -> Mask:
         """The links that can run only one way: the paper's K_a."""
-        return self.linked & ~self.allowed.T
+        return self.linked & ~self.allowed.T if self.claims or self.definitions else self.linked
 
     @property
     def precedes(self) -> Mask:
@@ -147,6 +152,8 @@ class Knowledge:
 
     def news_since(self, earlier: "Knowledge") -> Mask:
         """The pairs of which this says more than the `earlier` knowledge that it was made from."""
+        if self is earlier:
+            return self.certainty.pairs_of(())
         news = self.certainty.pairs_of([claim for claim in self.claims if claim.origin.fresh])
         for ruling in self.rulings:
             news[ruling.arcs] |= ruling.origin.fresh

@@ -9,6 +9,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
+from orienteer.arrays import Floats
 from orienteer.graphs.result import Result
 from orienteer.learning.answers import Answer, read_answers
 from orienteer.learning.deference import find_deferring
@@ -46,6 +47,7 @@ class Conclusion:
     questions: list[Question]
 
 
+@serial_blas()
 def learn(
     data: Tabular,
     knowledge: Mapping[str, Any] | None = None,
@@ -195,16 +197,14 @@ def _some_rows(study: Study, random: np.random.Generator) -> NDArray[np.intp]:
     return chosen if study.blocks is None else np.flatnonzero(np.isin(blocks, chosen))
 
 
-def _completed(study: Study, cells: NDArray[np.float64]) -> Study:
+def _completed(study: Study, cells: Floats) -> Study:
     """The study with its gaps filled. Its cells are always drawn the same, so later phases reuse it."""
     if len(cells) and study not in _completions:
         _completions[study] = with_cells(study, cells)
     return _completions.get(study, study)
 
 
-def _with_resamples(
-    finding: Finding, resampled: NDArray[np.float64], answered: Knowledge, known: Knowledge
-) -> Finding:
+def _with_resamples(finding: Finding, resampled: Floats, answered: Knowledge, known: Knowledge) -> Finding:
     """The resamples came before the answers, so they say nothing about the pairs that were asked."""
     own = finding.chances_or_marks()
     chances = resampled if finding.chances is None else (own + resampled) / 2

@@ -2,14 +2,12 @@
 
 import math
 
-import numpy as np
-
-from orienteer.graphs.marks import DEFINITIVE, LINE, NONE, pairs
+from orienteer.graphs.marks import DEFINITIVE, LINE, NONE, Pair, ends_of, link_of, pairs
 from orienteer.graphs.result import Confidence, EdgeRecord, LikelyMissing, Orienter, Result
 from orienteer.learning.beliefs import log_odds
 from orienteer.learning.check import check_of
 from orienteer.learning.fates import disagreements, fates, reasons
-from orienteer.learning.finding import Finding, Pair
+from orienteer.learning.finding import Finding
 from orienteer.learning.knowledge import Knowledge
 from orienteer.learning.study import Study
 from orienteer.learning.wording import ends
@@ -24,12 +22,14 @@ SURE_LINK = 0.995
 def report(study: Study, knowledge: Knowledge, finding: Finding, timings: dict[str, float]) -> Result:
     naming, names, told = knowledge.naming, study.names, fates(knowledge, finding)
     dag, present = finding.graph.a_dag(knowledge.precedes), set(naming.present)
+    arcs = pairs(dag)
     ranked = [column.name for column in study.columns if column.kind == "numeric" and not finding.model.exact]
+    recipe = study.recipe.with_scales(dict.fromkeys(ranked, "ranks")) if ranked else study.recipe
     return Result(
         method=study.options.method,
         variables=[names[at] for at in naming.present],
-        edges=_edges(study, knowledge, finding, pairs(dag)),
-        dag=[[names[cause], names[effect]] for cause, effect in pairs(dag) if cause in present],
+        edges=_edges(study, knowledge, finding, arcs),
+        dag=[[names[cause], names[effect]] for cause, effect in arcs if cause in present],
         hidden_factors=[{"variables": [names[at] for at in factor]} for factor in finding.factors],
         likely_missing=_likely_missing(knowledge, finding),
         check=check_of(study, finding, dag),
@@ -46,23 +46,32 @@ def report(study: Study, knowledge: Knowledge, finding: Finding, timings: dict[s
         max_depth=study.options.max_depth if study.options.method == "paper" else None,
         warnings=list(study.warnings),
         timings=timings,
-        recipe_json=study.recipe.with_scales(dict.fromkeys(ranked, "ranks")).to_dict(),
+        recipe_json=recipe.to_dict(),
     )
 
 
 def _edges(study: Study, knowledge: Knowledge, finding: Finding, arcs: list[Pair]) -> list[EdgeRecord]:
-    naming, marks, why = knowledge.naming, finding.graph.marks, reasons(knowledge, finding)
-    links = [*arcs, *sorted(finding.confounded)]
+    naming, graph, why = knowledge.naming, finding.graph, reasons(knowledge, finding)
+    links, marks = [*arcs, *sorted(finding.confounded)], graph.marks
+    formulas = {
+        (cause, outcome): derivation
+        for derivation, inputs, outcome in knowledge.definitions
+        for cause in inputs
+    }
     edges: dict[Pair, EdgeRecord] = {}
     for link, (sign, size) in zip(links, link_strengths(study.columns, links), strict=True):
-        a, b = link if marks[link] != LINE else (min(link), max(link))
+        mark = marks.item(link)
+        a, b = link if mark != LINE else link_of(*link)
         if a in naming.context:
             continue
-        lag, confidence = naming.variable(a)[1], _confidence(knowledge, finding, a, b)
-        by: Orienter | None = "definition" if knowledge.defined[a, b] else finding.graph.oriented_by(a, b)
+        (name, lag), confidence = naming.variable(a), _confidence(finding, a, b)
+        by: Orienter | None = "definition" if (a, b) in formulas else graph.oriented_by(a, b)
+        if confidence and by == "definition" and not knowledge.certainty.banned[b, a]:
+            confidence["direction"] = round(formulas[a, b].chance, 3)
         edges[a, b] = {
-            **ends(naming, a, b),
-            "directed": bool(marks[a, b] == DEFINITIVE),
+            "from": name,
+            "to": naming.variable(b)[0],
+            "directed": mark == DEFINITIVE,
             "hidden_cause": link in finding.confounded,
             "lag": lag,
             "oriented_by": "time" if lag else by,
@@ -84,23 +93,19 @@ def _support(knowledge: Knowledge, finding: Finding, a: int, b: int) -> float:
     gain = finding.support_of(a, b)
     if finding.chances is None or finding.arc_prior is None or knowledge.claimed[a, b]:
         return gain if math.isfinite(gain) else 0.0
-    existence = float(finding.chances[a, b] + finding.chances[b, a])
+    existence = finding.chances.item(a, b) + finding.chances.item(b, a)
     sampled = max(log_odds(min(existence, SURE_LINK)) - finding.arc_prior, 0.0)
     return max(gain, sampled) if existence > SURE_LINK else sampled
 
 
-def _confidence(knowledge: Knowledge, finding: Finding, cause: int, effect: int) -> Confidence | None:
+def _confidence(finding: Finding, cause: int, effect: int) -> Confidence | None:
     if finding.chances is None:
         return None
-    along, against = float(finding.chances[cause, effect]), float(finding.chances[effect, cause])
-    direction = along / (along + against) if along + against else 0.5
-    for derivation, inputs, outcome in knowledge.definitions:
-        if effect == outcome and cause in inputs and not knowledge.certainty.banned[effect, cause]:
-            direction = derivation.chance
+    along, against = finding.chances.item(cause, effect), finding.chances.item(effect, cause)
     return {
         "existence": round(min(along + against, 1.0), 3),
-        "hidden": 0.0 if finding.hidden is None else round(float(finding.hidden[cause, effect]), 3),
-        "direction": round(direction, 3),
+        "hidden": round(finding.hidden_chance(cause, effect), 3),
+        "direction": round(along / (along + against), 3) if along + against else 0.5,
     }
 
 
@@ -108,14 +113,16 @@ def _likely_missing(knowledge: Knowledge, finding: Finding) -> list[LikelyMissin
     naming, marks, chances = knowledge.naming, finding.graph.marks, finding.chances
     if chances is None:
         return []
+    causes, effects = ends_of(chances >= LIKELY_MISSING / 2)
+    along, against = chances[causes, effects], chances[effects, causes]
+    likelier = (along > against) | ((along == against) & (causes < effects))
+    unlinked = (marks[causes, effects] | marks[effects, causes]) == NONE
+    listed = likelier & unlinked & (along + against >= LIKELY_MISSING)
     missing: list[LikelyMissing] = []
-    for a, b in pairs(np.triu((chances + chances.T >= LIKELY_MISSING) & (marks + marks.T == NONE))):
-        arc = (a, b) if chances[a, b] >= chances[b, a] else (b, a)
-        confidence = _confidence(knowledge, finding, *arc)
-        if confidence and arc[0] not in naming.context and not finding.shares_hidden_cause(a, b):
-            missing.append(
-                {**ends(naming, *arc), "lag": naming.variable(arc[0])[1], "confidence": confidence}
-            )
+    for a, b in sorted(zip(causes[listed].tolist(), effects[listed].tolist(), strict=True), key=sorted):
+        confidence = _confidence(finding, a, b)
+        if confidence and a not in naming.context and not finding.shares_hidden_cause(a, b):
+            missing.append({**ends(naming, a, b), "lag": naming.variable(a)[1], "confidence": confidence})
     return sorted(missing, key=lambda pair: -pair["confidence"]["existence"])
 
 
@@ -123,6 +130,8 @@ def _held(
     knowledge: Knowledge, finding: Finding, said: str
 ) -> list[tuple[float, tuple[tuple[str, ...], ...]]]:
     """The belief in each order or fixed set that no arrow breaks, and its groups of variables."""
+    if all(stated.said != said for stated in knowledge.stated):
+        return []
     naming, arcs, held = knowledge.naming, finding.graph.marks == DEFINITIVE, []
     broken = {ruling.origin for ruling in knowledge.rulings if arcs[ruling.arcs].any()}
     for stated in knowledge.stated:

@@ -5,66 +5,99 @@ from copy import copy
 
 import numpy as np
 
-from orienteer.graphs.cycles import among_cycles
-from orienteer.graphs.equivalence import extend, pattern
-from orienteer.graphs.marks import DEFINITIVE, LINE, NONE, Mask, closes_cycle, orient, pairs
-from orienteer.graphs.meek import apply_meek_rules, triple_key
+from orienteer.arrays import Floats, Mask
+from orienteer.graphs.cycles import Paths, among_cycles
+from orienteer.graphs.equivalence import direct_colliders, extend
+from orienteer.graphs.links import links_of, makes_cycle
+from orienteer.graphs.marks import DEFINITIVE, LINE, NONE, Marks, Pair, ends_of, orient, pairs
+from orienteer.graphs.meek import NO_TRIPLES, follow, triple_keys
 from orienteer.graphs.result import Orienter
-from orienteer.learning.knowledge import Knowledge, Pair
-from orienteer.statistics.features import Floats
+from orienteer.learning.knowledge import Knowledge
 
 ORIENTERS: tuple[Orienter | None, ...] = (None, "data", "expert", "propagation", "definition", "time")
+HORIZON = 100
+"""No more than this many arcs are counted as following from one, so that a long chain is quick to judge."""
 
 
 class SettledGraph:
     """The paper's G': a DAG's equivalence class, with what certain knowledge adds. Beliefs can add more.
 
-    The `unshown` arcs are those that only a statement keeps. Since the data say nothing of them, they make
-    no collider and rule none out.
+    An arc whose reverse is not `allowed` is directed. The `unshown` arcs are those that only a statement
+    keeps. Since the data say nothing of them, they make no collider and rule none out.
     """
 
-    def __init__(self, dag: Mask, allowed: Mask, unshown: Mask | None = None) -> None:
-        unshown = np.zeros_like(dag) if unshown is None else unshown & dag
-        self.marks = pattern(np.ascontiguousarray(dag & ~unshown))
-        self.marks[unshown | unshown.T] = LINE
-        self._orienters = (self.marks == DEFINITIVE).astype(np.uint8)
-        doubtful = [
-            triple_key(len(dag), end, middle, other)
-            for end, middle in pairs(unshown | unshown.T)
-            for other in np.flatnonzero(dag[middle] | dag[:, middle]).tolist()
-        ]
-        self._doubtful = np.unique(np.array(doubtful, np.int64))
+    def __init__(self, dag: Mask, allowed: Mask | None = None, unshown: Mask | None = None) -> None:
+        shown, self._doubtful = np.ascontiguousarray(dag), NO_TRIPLES
+        self.marks = np.ascontiguousarray(dag | dag.T).view(np.uint8)
         self._leanings: tuple[Pair, ...] = ()
-        forced = pairs(dag & ~allowed.T)
-        for cause, effect in forced:
-            orient(self.marks, cause, effect, DEFINITIVE)
-        self.credit(forced, "expert")
-        apply_meek_rules(self.marks, self._doubtful)
+        if unshown is not None and (stated := pairs(unshown & dag)):
+            shown, (starts, others, *_) = shown & ~unshown, self._links
+            triples = [
+                (end, middle, other)
+                for arc in stated
+                for end, middle in (arc, arc[::-1])
+                for other in others[starts[middle] : starts[middle + 1]].tolist()
+            ]
+            self._doubtful = triple_keys(len(dag), *np.array(triples).T)
+        direct_colliders(self.marks, self._links, shown)
+        self._orienters = (self.marks == DEFINITIVE).view(np.uint8)
+        if allowed is not None:
+            causes, effects = ends_of(dag)
+            if (forced := ~allowed[effects, causes]).any():
+                causes, effects = causes[forced], effects[forced]
+                self.marks[causes, effects], self.marks[effects, causes] = DEFINITIVE, NONE
+                self._orienters[causes, effects] = ORIENTERS.index("expert")
+        self._follow_all()
+
+    @property
+    def marks(self) -> Marks:
+        """They may be changed in place, as long as no link is added."""
+        return self._marks
+
+    @marks.setter
+    def marks(self, marks: Marks) -> None:
+        self._marks, self._links = marks, links_of((marks | marks.T) != NONE)
+        self._queue = np.empty((len(self._links.others) + 1, 2), np.int64)
 
     def copy(self) -> "SettledGraph":
         other = copy(self)
-        other.marks, other._orienters = self.marks.copy(), self._orienters.copy()
+        other._marks, other._orienters = self.marks.copy(), self._orienters.copy()
         return other
 
+    def decide(self, arc: Pair, by: Orienter) -> list[Pair]:
+        """Orient an undirected edge, unless that closes a cycle, and give the arcs that follow from it."""
+        return self._follow(arc, len(self._queue)) if self.marks[arc] == LINE and self.turn(*arc, by) else []
+
     def decide_together(self, arcs: Iterable[Pair], by: Orienter) -> None:
-        """Orient those of the arcs that are still undirected, and then whatever follows from them."""
+        """Orient those of the arcs that are still undirected, and then whatever follows from the graph."""
         for cause, effect in arcs:
             if self.marks[cause, effect] == LINE:
                 self.turn(cause, effect, by)
-        apply_meek_rules(self.marks, self._doubtful)
+        self._follow_all()
 
     def decide_in_turn(self, arcs: Iterable[Pair], by: Orienter) -> None:
         """Theorem 2: an undirected edge can go either way, if Meek's rules are applied before the next."""
         for arc in arcs:
-            if self.marks[arc] == LINE:
-                self.decide_together([arc], by)
+            self.decide(arc, by)
+
+    def consequences(self, arc: Pair, most: int = HORIZON) -> list[Pair]:
+        """The arcs that would follow if an undirected edge were directed so. The graph stays as it is."""
+        marks = self.marks
+        orient(marks, *arc, DEFINITIVE)
+        followed = self._follow(arc, most + 1)
+        for a, b in (arc, *followed):
+            marks[a, b] = marks[b, a] = LINE
+        return followed
+
+    def closes_cycle(self, cause: int, effect: int) -> bool:
+        return makes_cycle(self.marks, self._links, cause, effect)
 
     def turn(self, cause: int, effect: int, by: Orienter) -> bool:
         """Direct one edge, whichever way it ran, unless that closes a cycle. Nothing follows from it."""
-        if closes_cycle(self.marks, cause, effect):
+        if self.closes_cycle(cause, effect):
             return False
         orient(self.marks, cause, effect, DEFINITIVE)
-        self.credit([(cause, effect)], by)
+        self._orienters[cause, effect] = ORIENTERS.index(by)
         return True
 
     def undirect(self, a: int, b: int) -> None:
@@ -86,63 +119,71 @@ class SettledGraph:
         arcs = self.marks == DEFINITIVE
         inside = among_cycles(arcs | precedes)
         loose = arcs & inside & inside[:, None] & ~knowledge.certain & ~precedes
-        order = ((arcs & ~loose) | precedes).astype(np.uint8, order="C") * np.uint8(DEFINITIVE)
+        paths = Paths((arcs & ~loose) | precedes)
         for a, b in sorted(pairs(loose), key=lambda arc: (knowledge.allowed[arc[::-1]], -firmness[arc])):
-            if not closes_cycle(order, a, b):
-                orient(order, a, b, DEFINITIVE)
+            if not paths.leads(b, a):
+                paths.add(a, b)
                 continue
             gone.append((a, b))
             self.remove(a, b)
             if knowledge.allowed[b, a]:
-                orient(order, b, a, DEFINITIVE)
                 orient(self.marks, b, a, DEFINITIVE)
                 self.credit([(b, a)], "expert")
-        self._direct_by_order(precedes)
+        self._direct_along(paths, precedes)
         return gone
 
     def a_dag(self, precedes: Mask) -> Mask:
         """One way to direct all the edges that keeps the tiers."""
-        graph = self.copy()
-        order = ((graph.marks == DEFINITIVE) | precedes) * np.uint8(DEFINITIVE)
+        marks = self.marks.copy()
+        paths = Paths((marks == DEFINITIVE) | precedes) if precedes.any() else None
         for a, b in self._leanings:
-            if graph.marks[a, b] == LINE and not closes_cycle(order, a, b):
-                orient(order, a, b, DEFINITIVE)
-                orient(graph.marks, a, b, DEFINITIVE)
+            if marks[a, b] == LINE and not (
+                paths.leads(b, a) if paths else makes_cycle(marks, self._links, a, b)
+            ):
+                orient(marks, a, b, DEFINITIVE)
+                if paths:
+                    paths.add(a, b)
         while True:
-            marks = graph.marks.copy()
-            extend(marks, DEFINITIVE)
-            inside = (
-                among_cycles((marks != NONE) | precedes) if precedes.any() else np.zeros(len(marks), bool)
-            )
-            open_arcs = pairs((graph.marks == LINE) & (marks != NONE) & inside & inside[:, None])
+            extend(extended := marks.copy(), DEFINITIVE)
+            dag = extended != NONE
+            if paths is None:
+                return dag
+            inside = among_cycles(dag | precedes)
+            open_arcs = pairs((marks == LINE) & dag & inside & inside[:, None])
             if not open_arcs:
-                return marks != NONE
-            a, b = open_arcs[0]
-            order = ((graph.marks == DEFINITIVE) | precedes) * np.uint8(DEFINITIVE)
-            orient(graph.marks, *((a, b) if closes_cycle(order, b, a) else (b, a)), DEFINITIVE)
-
-    def _direct_by_order(self, precedes: Mask) -> None:
-        def within_order(arc: Pair) -> "SettledGraph | None":
-            trial = self.copy()
-            trial.decide_together([arc], "expert")
-            return None if among_cycles((trial.marks == DEFINITIVE) | precedes).any() else trial
-
-        # Within one tier, an edge can lead no path anywhere that its two ends do not lead already.
-        ranked = (precedes | precedes.T).sum(0) > 0
-        for a, b in pairs(np.triu(self.marks == LINE)):
-            same_tier = (
-                ranked[a] and (precedes[a] == precedes[b]).all() and (precedes[:, a] == precedes[:, b]).all()
-            )
-            if self.marks[a, b] == LINE and not same_tier:
-                ways = [trial for trial in map(within_order, ((a, b), (b, a))) if trial]
-                if len(ways) == 1:
-                    self.marks, self._orienters = ways[0].marks, ways[0]._orienters
+                return dag
+            arc = open_arcs[0] if paths.leads(*open_arcs[0]) else open_arcs[0][::-1]
+            orient(marks, *arc, DEFINITIVE)
+            paths.add(*arc)
 
     def credit(self, arcs: Iterable[Pair], to: Orienter) -> None:
         for arc in arcs:
             self._orienters[arc] = ORIENTERS.index(to)
 
     def oriented_by(self, cause: int, effect: int) -> Orienter | None:
-        if self.marks[cause, effect] != DEFINITIVE:
+        if self._marks[cause, effect] != DEFINITIVE:
             return None
         return ORIENTERS[self._orienters[cause, effect]] or "propagation"
+
+    def _follow(self, arc: Pair, most: int) -> list[Pair]:
+        self._queue[0] = arc
+        count = follow(self.marks, self._links, self._doubtful, self._queue[:most], 1)
+        return [(a, b) for a, b in self._queue[1:count].tolist()]
+
+    def _follow_all(self) -> None:
+        causes, effects = ends_of(self.marks == DEFINITIVE)
+        self._queue[: len(causes), 0], self._queue[: len(causes), 1] = causes, effects
+        follow(self.marks, self._links, self._doubtful, self._queue, len(causes))
+
+    def _direct_along(self, paths: Paths, precedes: Mask) -> None:
+        """Direct each edge whose other direction would, with what follows from it, lead back a tier."""
+        ranked = np.logical_or(precedes.any(0), precedes.any(1))
+        for a, b in pairs(np.triu(self.marks == LINE)):
+            # Within one tier, an edge can lead no path anywhere that its two ends do not lead already.
+            same_tier = (
+                ranked[a] and (precedes[a] == precedes[b]).all() and (precedes[:, a] == precedes[:, b]).all()
+            )
+            if self.marks[a, b] == LINE and not same_tier:
+                ways = [arc for arc in ((a, b), (b, a)) if paths.admits([arc, *self.consequences(arc)])]
+                for arc in [*ways, *self.decide(ways[0], "expert")] if len(ways) == 1 else ():
+                    paths.add(*arc)

@@ -10,8 +10,8 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
+from orienteer.arrays import Floats, Mask
 from orienteer.errors import InputError
-from orienteer.graphs.marks import Mask
 from orienteer.learning.answers import Answer, read_answers
 from orienteer.learning.knowledge import Knowledge
 from orienteer.learning.naming import Naming
@@ -107,7 +107,7 @@ class Study:
         self.recipe = recipe.with_bins(self.columns).with_scales(scaled.scales)
         self.columns, self.scales = scaled.columns, scaled.scales
         self.warnings += scaled.warnings
-        self.seen: NDArray[np.float64] | None = None
+        self.seen: Floats | None = None
         """Once missing cells are filled: for each pair, the share of the rows in which neither was."""
         self.model = EXACT
         """How the search scores it."""
@@ -118,6 +118,7 @@ class Study:
         self.numeric = np.array([column.kind == "numeric" for column in self.columns])
         self.varies = np.array([len(column.states) != 1 for column in self.columns])
         self.knowledge = _knowledge(naming, stated, answers, planned.derived)
+        self._possible = self._possible_given(self.knowledge)
         self._scratch: dict[int, Scratch] = {}
 
     @cached_property
@@ -131,22 +132,34 @@ class Study:
         return self._scratch[thread]
 
     @cached_property
+    def originals(self) -> dict[int, int]:
+        """For each variable that repeats another, that one."""
+        copied = ((at, column.copy_of) for at, column in enumerate(self.columns) if column.copy_of)
+        return {at: self.names.index(original) for at, original in copied}
+
+    @cached_property
     def copies(self) -> Mask:
         """`copies[a, b]`: b repeats a."""
         copies = np.zeros((len(self.names),) * 2, np.bool_)
-        for at, column in enumerate(self.columns):
-            if column.copy_of:
-                copies[self.names.index(column.copy_of), at] = True
+        for repeat, original in self.originals.items():
+            copies[original, repeat] = True
         return copies
 
     def possible(self, knowledge: Knowledge) -> Mask:
-        """The arcs worth considering. A copy that no claim mentions is linked to its original alone."""
-        claimed = knowledge.claimed
-        ordinary = self.varies & (claimed.any(0) | ~self.copies.any(0))
-        pairs = np.outer(ordinary, ordinary)
+        """The arcs worth considering. Callers share the mask, and must not change it."""
+        return self._possible if knowledge is self.knowledge else self._possible_given(knowledge)
+
+    def _possible_given(self, knowledge: Knowledge) -> Mask:
+        """A copy that no claim mentions is linked to its original alone."""
+        claimed, ordinary = knowledge.claimed, self.varies.copy()
+        for repeat in self.originals:
+            ordinary[repeat] &= claimed[repeat].any()
+        pairs = ordinary & ordinary[:, None]
         for past, present in self._aloof.items():
             pairs[past] &= np.arange(len(pairs)) == present
-        return (pairs | self.copies | self.copies.T | claimed) & knowledge.allowed
+        for repeat, original in self.originals.items():
+            pairs[original, repeat] = pairs[repeat, original] = True
+        return (pairs | claimed) & knowledge.allowed
 
     def with_values(self, values: Sequence[NDArray[Any]]) -> "Study":
         """The same study on other cells: the missing ones filled in, or a part of the rows."""
@@ -178,6 +191,8 @@ def once_per_study(derive: Callable[[Study], Derived]) -> Callable[[Study], Deri
 def _read(
     table: Table, knowledge: Mapping[str, Any] | None, choices: Choices
 ) -> tuple[list[Stated], list[Answer]]:
+    if knowledge is None:
+        return [], []
     try:
         return read_knowledge(knowledge, set(table.names))
     except InputError:  # it may name a one-hot group, which is no column
@@ -188,13 +203,16 @@ def _knowledge(
     naming: Naming, stated: list[Stated], answers: list[Answer], derived: tuple[Derivation, ...] = ()
 ) -> Knowledge:
     knowledge = Knowledge(naming, tuple(stated), derivations=derived)
-    knowledge.certainty.check("knowledge")
+    if stated:
+        knowledge.certainty.check("knowledge")
     return _check_links(knowledge.with_answers(answers, fresh=False))
 
 
 def _check_links(knowledge: Knowledge) -> Knowledge:
+    if not knowledge.claims and not knowledge.definitions:
+        return knowledge
     causes = (knowledge.linked & knowledge.allowed).sum(0)
-    if causes.max(initial=0) > MAX_LINKS:
+    if causes.max() > MAX_LINKS:
         name = knowledge.names[causes.argmax()]
         problem = (
             f"{name!r} has {causes.max()} stated links that could point to it, and the limit is {MAX_LINKS}."

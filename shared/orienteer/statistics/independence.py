@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from orienteer.compiled import as_int, bare_kernel, inlined_kernel
+from orienteer.compiled import as_int, bare_kernel, borrowing_kernel
 from orienteer.statistics.bitsets import count_common
 from orienteer.statistics.counting import (
     AS_BITS,
@@ -66,7 +66,7 @@ def prepare_tests(data: Observations, scratch: Scratch, x: int, given: NDArray[n
     scratch.sums[0] = shared
 
 
-@inlined_kernel
+@borrowing_kernel
 def _categorical(data: Observations, x: int, given: NDArray[np.int64]) -> bool:
     categorical = data.categories.states[x] > 0
     for variable in given:
@@ -89,7 +89,7 @@ def independent(
     return degrees == 0 or statistic < _critical(criterion, degrees)
 
 
-@inlined_kernel
+@borrowing_kernel
 def _critical(criterion: Criterion, degrees: float) -> float:
     if degrees < TABULATED_DEGREES:
         return criterion.critical[int(degrees)]
@@ -97,7 +97,7 @@ def _critical(criterion: Criterion, degrees: float) -> float:
     return degrees * (1 - spread + criterion.normal_critical * math.sqrt(spread)) ** 3
 
 
-@inlined_kernel
+@borrowing_kernel
 def _classical_degrees(data: Observations, x: int, y: int, given: NDArray[np.int64]) -> float:
     states = data.categories.states
     degrees = (states[x] - 1.0) * (states[y] - 1.0)
@@ -106,7 +106,7 @@ def _classical_degrees(data: Observations, x: int, y: int, given: NDArray[np.int
     return degrees
 
 
-@inlined_kernel
+@borrowing_kernel
 def _ratio_up_to(data: Observations, scratch: Scratch, y: int, enough: float) -> float:
     """G squared, but only until it reaches `enough`: no stratum lowers it, and most tests get there early."""
     strata, logs, first, states = (
@@ -134,7 +134,7 @@ def _ratio_up_to(data: Observations, scratch: Scratch, y: int, enough: float) ->
     return 2 * half
 
 
-@inlined_kernel
+@borrowing_kernel
 def table_statistic(
     data: Observations, scratch: Scratch, criterion: Criterion, x: int, y: int, given: NDArray[np.int64]
 ) -> tuple[float, float]:

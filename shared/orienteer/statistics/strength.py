@@ -1,14 +1,14 @@
 """The sign and strength of a graph's links: a partial correlation, given the effect's other causes."""
 
-from collections import defaultdict
 from collections.abc import Sequence
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from orienteer.tables.table import MISSING, Column
+from orienteer.arrays import Floats, Integers, Nodes, Singles
+from orienteer.compiled import bare_kernel
+from orienteer.statistics.products import fill_products, invert_part, total
+from orienteer.tables.table import Column
 
 MOST_ROWS = 2000
 _MOST_STATES = 12
@@ -17,8 +17,9 @@ _CLEAR = 4.0
 """The least chi-square of a slope whose sign is given."""
 _STRAIGHT = 0.5
 """The least share of a link that a slope must carry to be called its sign. A U has none."""
-
-Floats = NDArray[np.float64]
+_RIDGES = (1e-8, 1e-6)
+"""As a share of the variance, for a category's features and for a number's. The sums of the first are whole
+and exact, while those of the second are rounded to single precision."""
 
 
 class Strength(NamedTuple):
@@ -29,24 +30,27 @@ class Strength(NamedTuple):
 
 
 def link_strengths(columns: Sequence[Column], links: Sequence[tuple[int, int]]) -> list[Strength]:
-    """The strength of each link (cause, effect), given the other links into the same effect."""
-    features = cache(lambda at: _features(columns[at]))
-    causes_of = defaultdict(list)
-    for cause, effect in links:
-        causes_of[effect].append(cause)
-    # Links are many and their matrices tiny, so those of one shape are worked out together.
-    by_shape: dict[tuple[int, int], dict[tuple[int, int], Floats]] = defaultdict(dict)
-    for effect, causes in causes_of.items():
-        own = features(effect)[:1] if columns[effect].kind == "numeric" else features(effect)
-        for cause, block in zip(causes, _precisions([features(cause) for cause in causes], own), strict=True):
-            by_shape[len(block) - len(own), len(own)][cause, effect] = block
-    found = {}
-    for (width, _), blocks in by_shape.items():
-        signs, sizes = _measured(np.array(list(blocks.values())), width, own.shape[1])
-        for link, sign, size in zip(blocks, signs, sizes, strict=True):
-            signed = sign and _has_order(columns[link[0]]) and _has_order(columns[link[1]])
-            found[link] = Strength(sign if signed else None, size)
-    return [found[link] for link in links]
+    """The strength of each link (cause, effect), given the other links into the same effect.
+
+    The columns must have no missing cell.
+    """
+    if not links:
+        return []
+    cells, shown = _described(columns)
+    widths = np.array([len(column.states) - 1 if column.states else 2 for column in columns])
+    widths = widths.clip(1, _MOST_STATES - 1)
+    causes, effects = np.array(links).T
+    order = effects.argsort(kind="stable")
+    widest = int(np.bincount(effects, widths[causes]).max()) + _MOST_STATES
+    room = np.empty((widest, cells.shape[1]), np.float32), np.empty((widest, widest)), np.empty((2, widest))
+    signs, sizes = found = np.empty((2, len(links)))
+    ends = np.array([causes[order], effects[order], order])
+    measure_links(cells, shown, widths, ends, *room, np.empty((2, 2 * _MOST_STATES, 2 * _MOST_STATES)), found)
+    ordered = [_has_order(column) for column in columns]
+    return [
+        Strength(int(sign) if sign and ordered[cause] and ordered[effect] else None, size)
+        for (cause, effect), sign, size in zip(links, signs.tolist(), sizes.round(3).tolist(), strict=True)
+    ]
 
 
 def _has_order(column: Column) -> bool:
@@ -54,47 +58,89 @@ def _has_order(column: Column) -> bool:
     return column.kind == "numeric" or column.ordered or yes_or_no
 
 
-def _features(column: Column) -> Floats:
-    """Rows that describe the column, the first of which rises with it. A missing cell gets the mean."""
-    values = column.values[:: -(-len(column.values) // MOST_ROWS)]
-    if column.kind == "numeric":
-        missing = np.isnan(values)
-        few = np.sort(values[~missing][:: len(values) // 500 + 1]) if not missing.all() else np.zeros(1)
-        low, high = few[len(few) // 200], few[-1 - len(few) // 200]
-        values = values.clip(low, high) if low < high else values
-        rows = np.array([values, np.abs(values - few[len(few) // 2])])
-    else:
-        missing, others = values == MISSING, np.arange(2, len(column.states))
-        if len(column.states) > _MOST_STATES:
-            others = np.argsort(-np.bincount(values)[:MISSING], kind="stable")[2:_MOST_STATES]
-        rows = np.empty((1 + len(others), len(values)))
-        rows[0], rows[1:] = values, values == others.astype(np.uint8)[:, None]
-    if missing.any():
-        rows[:, missing] = rows[:, ~missing].sum(axis=1, keepdims=True) / max((~missing).sum(), 1)
-    rows -= rows.sum(axis=1, keepdims=True) / len(values)
-    return rows
+def _described(columns: Sequence[Column]) -> tuple[Singles, Singles]:
+    """Some rows' cells, and for each column the states that get an indicator, which are NaN for a number.
+
+    A number is kept within bounds, and measured from its median.
+    """
+    stride = -(-len(columns[0].values) // MOST_ROWS)
+    cells = np.empty((len(columns), len(columns[0].values[::stride])), np.float32)
+    shown = np.tile(np.arange(1, _MOST_STATES, dtype=np.float32), (len(columns), 1))
+    for at, column in enumerate(columns):
+        if column.states:
+            cells[at] = values = column.values[::stride]
+            if len(column.states) > _MOST_STATES:
+                shown[at] = np.argsort(-np.bincount(values, minlength=256), kind="stable")[1:_MOST_STATES]
+    if numeric := [at for at, column in enumerate(columns) if not column.states]:
+        numbers = np.array([columns[at].values[::stride] for at in numeric])
+        few = np.sort(numbers[:, :: cells.shape[1] // 500 + 1])
+        edge = few.shape[1] // 200
+        low, middle, high = few.T[[edge, few.shape[1] // 2, -1 - edge], :, None]
+        if (flat := (low == high)[:, 0]).any():
+            low[flat], high[flat] = numbers[flat].min(1, keepdims=True), numbers[flat].max(1, keepdims=True)
+        numbers.clip(low, high, out=numbers)
+        numbers -= middle
+        numbers *= 1 / np.where(low < high, high - low, 1)
+        cells[numeric], shown[numeric] = numbers, np.nan
+    return cells, shown
 
 
-def _precisions(causes: list[Floats], effect: Floats) -> list[Floats]:
-    """For each cause, the inverse of its covariance with the effect, given the other causes."""
-    stacked = np.concatenate([*causes, effect])
-    gram = stacked @ stacked.T
-    gram.flat[:: len(gram) + 1] = gram.diagonal() * (1 + 1e-8) + 1e-150
-    precision = np.linalg.inv(gram)
-    if len(causes) == 1:
-        return [precision]
-    blocks, start, last = [], 0, range(len(gram) - len(effect), len(gram))
-    for cause in causes:
-        pair = np.array([*range(start, start := start + len(cause)), *last])
-        blocks.append(precision[pair[:, None], pair])
-    return blocks
+@bare_kernel
+def measure_links(
+    cells: Singles,
+    shown: Singles,
+    widths: Integers,
+    ends: Nodes,
+    rows: Singles,
+    products: Floats,
+    notes: Floats,
+    blocks: Floats,
+    found: Floats,
+) -> None:
+    """Each link's sign, or 0, and its size. `ends` has their causes, effects and places, effect by effect."""
+    precision, covariance, start = blocks[0], blocks[1], 0
+    while start < ends.shape[1]:
+        effect, end = ends[1, start], start
+        own = size = widths[effect] if shown[effect, 0] >= 0 else 1
+        _write_features(cells[effect], shown[effect], rows, notes, 0, own)
+        while end < ends.shape[1] and ends[1, end] == effect:
+            cause = ends[0, end]
+            _write_features(cells[cause], shown[cause], rows, notes, size, widths[cause])
+            size, end = size + widths[cause], end + 1
+        fill_products(rows, size, products)
+        for a in range(size):
+            for b in range(size):
+                products[a, b] -= notes[0, a] * notes[0, b] / rows.shape[1]
+            products[a, a] += notes[1, a] * products[a, a] + 1e-100
+        invert_part(products, size, 0, size)
+        skipped = 0
+        for link in range(start, end):
+            both = own + widths[ends[0, link]]
+            for a in range(both):
+                for b in range(both):
+                    value = products[a + skipped * (a >= own), b + skipped * (b >= own)]
+                    precision[a, b] = covariance[a, b] = value
+            invert_part(covariance, both, 0, both)
+            trace = float(own - both)  # Hotelling's
+            for a in range(own, both):
+                for b in range(own, both):
+                    trace += covariance[a, b] * precision[a, b]
+            share, along = trace / (1 + trace) if trace > 0 else 0.0, covariance[0, own]
+            straight = along * along / (covariance[0, 0] * covariance[own, own])
+            clear = straight * rows.shape[1] >= _CLEAR and straight >= _STRAIGHT * share
+            found[0, ends[2, link]] = clear * (1 if along > 0 else -1)
+            found[1, ends[2, link]], skipped = share**0.5, skipped + both - own
+        start = end
 
 
-def _measured(precisions: Floats, width: int, rows: int) -> tuple[list[int], list[float]]:
-    """Each link's sign, or 0, and its size, which comes from Hotelling's trace."""
-    given = np.linalg.inv(precisions)
-    trace = ((given * precisions)[:, :width, :width].sum(axis=(1, 2)) - width).clip(0)
-    share, along = trace / (1 + trace), given[:, 0, width]
-    straight = along**2 / (given[:, 0, 0] * given[:, width, width])
-    clear = (straight * rows >= _CLEAR) & (straight >= _STRAIGHT * share)
-    return (np.sign(along) * clear).astype(int).tolist(), np.sqrt(share).round(3).tolist()
+@bare_kernel
+def _write_features(
+    cells: Singles, shown: Singles, rows: Singles, notes: Floats, first: int, count: int
+) -> None:
+    """Rows that describe a column, of which the first rises with it. `notes` gets their sums and ridges."""
+    for feature in range(count):
+        row, state = rows[first + feature], shown[feature]
+        for at in range(len(row)):
+            value = cells[at]
+            row[at] = value if not feature else np.float32(value == state) if state >= 0 else abs(value)
+        notes[0, first + feature], notes[1, first + feature] = total(row), _RIDGES[0 if state >= 0 else 1]

@@ -4,14 +4,16 @@ No formula gives this chance, since it depends on how the search errs. It is a l
 `benchmarks/hidden_fit.py` fits on known networks, with and without some of their variables.
 """
 
+import math
 from collections.abc import Mapping
 
 import numpy as np
 
+from orienteer.arrays import Floats
+from orienteer.graphs.marks import Pair, triangles
 from orienteer.learning.beliefs import log_odds
-from orienteer.learning.finding import Finding, Pair
+from orienteer.learning.finding import Finding
 from orienteer.learning.hidden.links import Traces
-from orienteer.statistics.features import Floats
 
 WEIGHTS = {
     "constant": 2.69,
@@ -36,46 +38,51 @@ MOST_IF_CROWDED = log_odds(0.25)
 CROWDED_SHARE, CROWDED_ARCS = 0.8, 14
 VISIBLE = 9.0
 """In unseen nats: enough that the search would have drawn the arc."""
+BLOCK = 512
+"""Arcs are looked at this many at a time, which bounds the memory."""
 
 
 def signs_of(finding: Finding, traces: Mapping[Pair, Traces], rows: int) -> dict[str, Floats]:
     """What the regression reads, for each of the arcs in turn."""
-    dag, chances = finding.dag, finding.chances_or_marks()
-    links = (dag | dag.T).astype(np.float32)
-    doubts = np.where(links, 0, chances + chances.T).astype(np.float32)
-    trace, imitation = np.zeros((2, *dag.shape))
+    dag, chances, arcs = finding.dag, finding.chances_or_marks(), np.count_nonzero(finding.dag)
+    trace, imitation = dict.fromkeys(traces, 0.0), dict[Pair, float]()
     for (tail, head), found in traces.items():
         for other, odds in found.needless.items():
-            trace[tail, head] += (nats := np.logaddexp(0, min(odds, 8)))
-            imitation[other, head] = max(imitation[other, head], nats)
-    tails, heads = at = tuple(np.array(list(traces), np.int64).reshape(-1, 2).T)
-    triangles = (links[tails] * links[heads]).sum(1)
-    support, ones = np.maximum(finding.support[at], 1), np.ones(len(traces))
-    invisible = np.array([found.unseen < VISIBLE for found in traces.values()], np.bool_)
+            trace[tail, head] += (nats := math.log1p(math.exp(min(odds, 8))))
+            imitation[other, head] = max(imitation.get((other, head), 0.0), nats)
+    own = [
+        (*arc, each.clean, trace[arc], imitation.get(arc, 0.0), each.unseen) for arc, each in traces.items()
+    ]
+    *at, clean, traced, imitated, unseen = np.array(own, float).reshape(-1, 6).T
+    tails, heads = np.array(at, np.int64)
+    links, closed = dag | dag.T, triangles(dag, tails, heads)
+    doubts, nearly = np.add(chances, chances.T, dtype=np.float32) * ~links, np.empty(len(traces))
+    for start in range(0, len(traces), BLOCK):
+        a, b = tails[start : start + BLOCK], heads[start : start + BLOCK]
+        nearly[start : start + BLOCK] = np.maximum(doubts[b] * links[a], doubts[a] * links[b]).max(1)
+    support, ones = np.log(np.maximum(finding.support[tails, heads], 1)), np.ones(len(traces))
+    invisible = unseen < VISIBLE
     return {
         "constant": ones,
-        "clean trace": ones * [found.clean for found in traces.values()],
-        "trace": np.minimum(trace[at], 10),
-        "imitation": imitation[at],
-        "triangles": np.log1p(np.minimum(triangles, 4)),
-        "triangle nearly drawn": np.maximum(doubts[heads] * links[tails], doubts[tails] * links[heads]).max(
-            1
-        ),
-        "support": np.log(support),
-        "near copy": invisible * np.maximum(np.log(support / rows) + 2, 0),
-        "tail's causes no witness": ones * (invisible & dag[:, tails].any(0)),
-        "tail's links": np.log(np.minimum(links[tails].sum(1), 9)),
-        "graph's thickets": ones * min(np.log(((triangles > 1).sum() + 0.5) / (dag.sum() + 10)), -1),
-        "graph's density": ones * np.clip(dag.sum() / len(dag), 1, 1.9),
+        "clean trace": clean,
+        "trace": np.minimum(traced, 10),
+        "imitation": imitated,
+        "triangles": np.log1p(np.minimum(closed, 4)),
+        "triangle nearly drawn": nearly,
+        "support": support,
+        "near copy": invisible * np.maximum(support + (2 - math.log(rows)), 0),
+        "tail's causes no witness": ones * (invisible & (dag.sum(0)[tails] > 0)),
+        "tail's links": np.log(np.minimum(links.sum(1)[tails], 9)),
+        "graph's thickets": ones * min(math.log((np.count_nonzero(closed > 1) + 0.5) / (arcs + 10)), -1),
+        "graph's density": ones * min(max(arcs / len(dag), 1), 1.9),
     }
 
 
 def hidden_odds(finding: Finding, traces: Mapping[Pair, Traces], rows: int) -> Floats:
     """The data's log odds of a hidden cause, for each of the arcs in turn."""
     signs = signs_of(finding, traces, rows)
-    odds = np.sum([WEIGHTS[name] * sign for name, sign in signs.items()], axis=0)
-    if len(traces) >= CROWDED_ARCS and (signs["triangles"] > 0).mean() > CROWDED_SHARE:
+    odds = np.array([WEIGHTS[name] for name in signs]) @ np.array(list(signs.values()))
+    if len(traces) >= CROWDED_ARCS and np.count_nonzero(signs["triangles"]) > CROWDED_SHARE * len(traces):
         return np.minimum(odds, MOST_IF_CROWDED)
-    return np.where(
-        signs["clean trace"], odds.clip(LEAST_IF_CLEAN, MOST_IF_CLEAN), odds.clip(max=MOST_OTHERWISE)
-    )
+    clean = np.maximum(np.minimum(odds, MOST_IF_CLEAN), LEAST_IF_CLEAN)
+    return np.where(signs["clean trace"], clean, np.minimum(odds, MOST_OTHERWISE))

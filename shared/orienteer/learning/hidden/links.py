@@ -6,14 +6,13 @@ trace: it is needed while b is among c's parents, and useless without. Conversel
 no arc to c, then b to c is no imitation (it is "visible": Zhang, 2008).
 """
 
-import math
-from dataclasses import dataclass
-from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
-from orienteer.graphs.marks import DEFINITIVE, LINE, Marks, Mask, pairs
-from orienteer.learning.finding import Finding, Pair
+from orienteer.arrays import Mask
+from orienteer.graphs.marks import DEFINITIVE, LINE, Marks, Pair, ends_of, pairs
+from orienteer.learning.finding import Finding
 from orienteer.learning.search.families import family_score
 from orienteer.learning.search.modelling import modelled
 from orienteer.learning.search.scorers import scorer_for
@@ -25,8 +24,7 @@ NEEDLESS, EVIDENT, STRONG = 2.0, 5.0, 20.0
 """In nats."""
 
 
-@dataclass(frozen=True)
-class Traces:
+class Traces(NamedTuple):
     """What speaks for and against a hidden cause in place of one arc."""
 
     needless: dict[int, float]
@@ -42,32 +40,43 @@ class Traces:
 
 def traces_of(study: Study, finding: Finding, classes: Marks, wanted: Mask) -> dict[Pair, Traces]:
     """The traces at each wanted arc of the DAG, whose equivalence class has the marks `classes`."""
-    dag, support, chances = finding.dag, np.maximum(finding.support, 0), finding.chances_or_marks()
     scorer, arc_prior = scorer_for(modelled(study, finding.model)), finding.arc_prior or 0.0
-    links = np.where(dag, support + 1e-9, 0)
-    links += links.T
-    causes = [frozenset(np.flatnonzero(column).tolist()) for column in dag.T]
+    at, chances = ends_of(finding.dag), finding.chances_or_marks()
+    supports, compelled = np.maximum(finding.support[at], 0), classes[at] == DEFINITIVE
+    # The share of a variable that a cause explains, as far as the arc's direction is sure.
+    shares = (
+        np.maximum(chances[at] - chances[at[::-1]], 0) * -np.expm1(-2 * supports / study.rows) * compelled
+    )
+    causes: list[dict[int, float]] = [{} for _ in finding.dag]
+    witnesses: list[dict[int, float]] = [{} for _ in finding.dag]
+    for tail, head, support, share in zip(*(part.tolist() for part in (*at, supports, shares)), strict=True):
+        causes[head][tail], witnesses[head][tail] = support, share
+    scores: dict[tuple[int, ...], float] = {}
 
-    @cache
-    def score(child: int, parents: frozenset[int]) -> float:
-        return family_score(scorer, child, np.array(sorted(parents), np.int64))
+    def score(child: int, *dropped: int) -> float:
+        family = (child, *(cause for cause in causes[child] if cause not in dropped))
+        if family not in scores:
+            scores[family] = family_score(scorer, child, np.array(family[1:], np.int64))
+        return scores[family]
+
+    def link(a: int, b: int) -> float | None:
+        return causes[b].get(a, causes[a].get(b))
 
     found = {}
     for tail, head in pairs(wanted):
-        rest, needless, unseen = causes[head] - {tail}, {}, 0.0
-        if classes[tail, head] == DEFINITIVE:
-            shared = [other for other in rest if classes[other, tail] >= LINE]
-            for other in sorted(shared, key=lambda other: (support[other, head], other))[:MOST_TRIED]:
-                needless[other] = score(head, rest - {other}) - score(head, rest) - arc_prior
-            for other in causes[tail] - rest:
-                if classes[other, tail] == DEFINITIVE:
-                    sure = chances[other, tail] - chances[tail, other]
-                    share = -math.expm1(-2 * support[other, tail] / study.rows)
-                    unseen += max(sure, 0.0) * share * support[tail, head]
-        anchored = any(support[other, head] > STRONG and not links[other, tail] for other in rest)
+        given, needless, unseen = causes[head], {}, 0.0
+        if classes.item(tail, head) == DEFINITIVE:
+            shared = [(nats, other) for other, nats in given.items() if classes.item(other, tail) >= LINE]
+            for _, other in sorted(shared)[:MOST_TRIED]:
+                needless[other] = score(head, tail, other) - score(head, tail) - arc_prior
+            unseen = given[tail] * sum(
+                share for other, share in witnesses[tail].items() if other not in given
+            )
         imitated = any(
-            odds > NEEDLESS and support[other, head] > EVIDENT and links[other, tail] > STRONG
+            odds > NEEDLESS and given[other] > EVIDENT and (link(other, tail) or 0) > STRONG
             for other, odds in needless.items()
         )
-        found[tail, head] = Traces(needless, unseen, anchored and imitated and unseen < STRONG)
+        anchors = (other for other, nats in given.items() if nats > STRONG and other != tail)
+        clean = imitated and unseen < STRONG and any(link(other, tail) is None for other in anchors)
+        found[tail, head] = Traces(needless, unseen, clean)
     return found

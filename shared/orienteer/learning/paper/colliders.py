@@ -5,8 +5,9 @@ from itertools import combinations
 import numpy as np
 
 from orienteer.compiled import kernel
+from orienteer.graphs.links import links_of
 from orienteer.graphs.marks import DEFINITIVE, LINE, NONE, TEMPORARY, Marks, Mask, Nodes, pairs
-from orienteer.graphs.meek import apply_meek_rules, triple_key
+from orienteer.graphs.meek import apply_meek_rules, triple_keys
 from orienteer.learning.paper.subsets import next_subset
 from orienteer.learning.study import Study
 from orienteer.progress import Progress
@@ -32,11 +33,11 @@ def orient_colliders(study: Study, skeleton: Mask, progress: Progress) -> Marks:
     believed = set(pairs(skeleton & (study.knowledge.opinions.direction.pooled({}) > 1e-9)))
     graph = mark_colliders(skeleton, certain, believed, dict(zip(triples, separable, strict=True)))
     doubtful = [
-        triple_key(len(graph), *triple)
-        for triple, found in zip(triples, separable, strict=True)
-        if found[WITHOUT] or not found[WITH]
+        triple for triple, found in zip(triples, separable, strict=True) if found[WITHOUT] or not found[WITH]
     ]
-    apply_meek_rules(graph, np.array(sorted(doubtful), np.int64))
+    apply_meek_rules(
+        graph, links_of(skeleton), triple_keys(len(graph), *np.array(doubtful, np.int64).reshape(-1, 3).T)
+    )
     return graph
 
 

@@ -1,9 +1,8 @@
 """Algorithm 3: from the partially directed graph to a DAG."""
 
-import numpy as np
-
 from orienteer.graphs.equivalence import extend
-from orienteer.graphs.marks import DEFINITIVE, LINE, NONE, TEMPORARY, Marks, closes_cycle, orient, pairs
+from orienteer.graphs.links import acyclic
+from orienteer.graphs.marks import LINE, NONE, TEMPORARY, Marks, marks_of, pairs
 from orienteer.learning.knowledge import Knowledge
 
 
@@ -14,14 +13,9 @@ def convert_to_dag(graph: Marks, knowledge: Knowledge) -> Marks:
     reversed or, if knowledge bans that, left out.
     """
     one_way = (graph > LINE) & (graph.T == NONE)
-    dag = np.zeros_like(graph)
-    dag[knowledge.certain] = DEFINITIVE
     firmness = graph + ~knowledge.allowed.T
-    for cause, effect in sorted(pairs(one_way & ~knowledge.certain), key=lambda arc: -int(firmness[arc])):
-        if not closes_cycle(dag, cause, effect):
-            orient(dag, cause, effect, DEFINITIVE)
-        elif knowledge.allowed[effect, cause]:
-            orient(dag, effect, cause, DEFINITIVE)
+    firmest_first = sorted(pairs(one_way), key=firmness.item, reverse=True)
+    dag = marks_of(acyclic(firmest_first, knowledge.allowed, knowledge.certain))
     dag[(graph != NONE) & (graph.T != NONE)] = LINE  # lines 1 and 2
     extend(dag, TEMPORARY)  # lines 7 and 8
     return dag

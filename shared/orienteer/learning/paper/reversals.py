@@ -5,7 +5,8 @@ from functools import partial
 import numpy as np
 
 from orienteer.compiled import kernel
-from orienteer.graphs.marks import NONE, TEMPORARY, Marks, Nodes, closes_cycle, orient, pairs
+from orienteer.graphs.links import links_of, makes_cycle
+from orienteer.graphs.marks import NONE, TEMPORARY, Marks, Nodes, orient, pairs
 from orienteer.learning.study import Study
 from orienteer.progress import Progress
 from orienteer.scores.classic import classic_score
@@ -25,12 +26,13 @@ def reverse_greedily(study: Study, dag: Marks, progress: Progress) -> None:
         return support(effect, cause) - support(cause, effect) + float(beliefs[effect, cause])
 
     gains = {arc: gain_of(*arc) for arc in pairs(dag == TEMPORARY)}
+    links = links_of((dag | dag.T) != NONE)
     while True:
         progress(0.5)
         gaining = sorted(
             (-round(gain, 6), arc) for arc, gain in gains.items() if gain > TOLERANCE * study.rows
         )
-        best = next((arc for _, arc in gaining if not closes_cycle(dag, arc[1], arc[0])), None)
+        best = next((arc for _, arc in gaining if not makes_cycle(dag, links, arc[1], arc[0])), None)
         if best is None:
             return
         orient(dag, best[1], best[0], TEMPORARY)

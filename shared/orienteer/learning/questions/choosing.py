@@ -5,11 +5,10 @@ from itertools import islice
 
 import numpy as np
 
-from orienteer.graphs.marks import Mask
+from orienteer.arrays import Mask
 from orienteer.learning.finding import Finding
 from orienteer.learning.knowledge import Knowledge
 from orienteer.learning.naming import Naming
-from orienteer.learning.paper.interaction import by_maximin
 from orienteer.learning.questions import fixed, orders, pairs
 from orienteer.learning.questions.asking import Asking, Question, worded
 from orienteer.learning.questions.doubt import Doubt
@@ -37,7 +36,11 @@ def next_questions(study: Study, finding: Finding, answered: Knowledge, asking: 
     free = ~np.isin(everywhere.parts, everywhere.parts[taken])
     chosen: list[Question] = []
     for doubt in views:
-        ranked = list(_by_maximin(finding, doubt) if study.options.method == "paper" else _by_gain(doubt))
+        ranked = list(
+            pairs.by_maximin(doubt)
+            if study.options.method == "paper"
+            else pairs.best_first(doubt, WORTH_ASKING)
+        )
         while len(chosen) < asking.count:
             proposals = _proposals(doubt, ranked, left, free, asking)
             best = max(proposals, key=lambda each: each.gain / EFFORT[each.kind], default=None)
@@ -83,27 +86,14 @@ def _proposals(
     doubt: Doubt, ranked: Sequence[Proposal], left: _Unasked, free: Mask, asking: Asking
 ) -> Iterator[Proposal]:
     """The best question of each kind that is worth asking."""
-    both_free = np.outer(free, free)
     if "pair" in asking.kinds:
-        eligible = left.pair & both_free
-        yield from islice((each for each in ranked if eligible[each.variables]), 1)
+        unasked = (each for each in ranked if left.pair[each.variables])
+        yield from islice((each for each in unasked if all(free[at] for at in each.variables)), 1)
     bigger = [
         fixed.propose(doubt, left.fixed & free) if "fixed" in asking.kinds else None,
-        orders.propose(doubt, left.order & both_free) if "order" in asking.kinds else None,
+        orders.propose(doubt, left.order & free & free[:, None]) if "order" in asking.kinds else None,
     ]
     yield from (each for each in bigger if each and each.gain >= WORTH_ASKING * EFFORT[each.kind])
-
-
-def _by_gain(doubt: Doubt) -> Iterator[Proposal]:
-    return pairs.best_first(doubt, WORTH_ASKING)
-
-
-def _by_maximin(finding: Finding, doubt: Doubt) -> Iterator[Proposal]:
-    """The paper ranks pairs by the edges that even the less helpful answer would settle."""
-    gains = pairs.gains(doubt)
-    for pair, reason in by_maximin(finding.graph):
-        if doubt.weights[pair]:
-            yield Proposal("pair", pair, float(gains[pair]), reason)
 
 
 def _question(proposal: Proposal, naming: Naming, outcome: str | None) -> Question:

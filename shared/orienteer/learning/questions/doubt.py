@@ -3,16 +3,16 @@
 Errors are counted as `graphs.distance` does: a reversed, missing or extra arc is 2, and an undirected edge 1.
 """
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import NDArray
 
-from orienteer.graphs.marks import DEFINITIVE, LINE, NONE, Marks, Mask, orient, pairs
-from orienteer.graphs.meek import NO_TRIPLES, apply_meek_rules
-from orienteer.learning.finding import Finding, Pair
-from orienteer.statistics.features import Floats
+from orienteer.arrays import Floats, Nodes
+from orienteer.graphs.graph import reachable
+from orienteer.graphs.marks import DEFINITIVE, LINE, NONE, Marks, Pair, ends_of, link_of, pairs
+from orienteer.learning.finding import Finding
 
 SLIP = 0.06
 """The chance that an answer is wrong. No answer removes the doubt of an arrow that is surer than this."""
@@ -25,84 +25,93 @@ PLAUSIBLE = 0.1
 """The least chance for an arc to count as a way to the outcome."""
 FADING = 0.8
 """What a link's bearing on the outcome keeps with each step away from it."""
+NEGLIGIBLE = 0.02
+"""In expected errors."""
 
 
 @dataclass(frozen=True)
 class Doubt:
-    marks: Marks
+    """Its mappings are by pair, lower number first, and leave out the pairs that are in no doubt."""
+
+    finding: Finding
     chances: Floats
     """Of each arc, by cause."""
-    hidden: Floats
-    """For each link, the chance that a hidden cause makes it."""
-    of_link: Floats
-    """For each pair, both ways round: the errors expected from whether one causes the other at all."""
-    of_arc: Floats
-    """For each arc: the errors that would go if it proved true, times the chance that it does."""
-    followers: dict[Pair, list[Pair]]
+    of_link: Mapping[Pair, float]
+    """The errors expected from whether one causes the other at all."""
+    of_direction: Mapping[Pair, float]
+    """For each drawn link, the errors that knowing its direction is expected to remove."""
+    followers: Mapping[Pair, list[Pair]]
     """For each way to direct an undirected edge, the arcs that would follow."""
-    parts: NDArray[np.intp]
+    parts: Nodes
     """For each variable, a number that it shares with those joined to it by undirected edges."""
-    weights: Floats
-    """How much an error at each pair matters."""
+    weights: Mapping[Pair, float] | None = None
+    """How much an error at each pair matters. With None, all matter fully."""
 
     @classmethod
     def of(cls, finding: Finding) -> "Doubt":
         marks, chances = finding.graph.marks, finding.chances_or_marks()
-        link, drawn = np.minimum(chances + chances.T, 1), (marks != NONE) | (marks.T != NONE)
-        hidden = np.zeros_like(link) if finding.hidden is None else finding.hidden
-        raised = UNDERRATED * (finding.support[finding.dag] < FAINT).sum() / (finding.dag.sum() + 1)
-        missing = (1 + raised) * link / (1 + raised * link)
-        of_link = 2 * np.where(drawn, 1 - link * (1 - hidden), missing)
-        for factor in finding.factors:  # it is said once, in place of its members' links
-            of_link[np.ix_(factor, factor)] *= drawn[np.ix_(factor, factor)]
-        for a, b in finding.confounded:
-            of_link[a, b] = of_link[b, a] = 2 * (1 - link[a, b] * hidden[a, b])
-        backwards = 2 * np.maximum(chances - SLIP, 0) * (marks.T == DEFINITIVE)
-        of_arc = (1 - hidden) * np.where(marks == LINE, chances, backwards)
-        parts, weights = _parts(marks), np.ones_like(link)
-        return cls(marks, chances, hidden, of_link, of_arc, _followers(marks, parts), parts, weights)
+        lines = pairs(marks == LINE)
+        followers = {arc: finding.graph.consequences(arc) for arc in lines}
+        of_direction: dict[Pair, float] = defaultdict(float)
+        for a, b in lines:
+            of_direction[link_of(a, b)] += (1 - finding.hidden_chance(a, b)) * chances.item(a, b)
+        for a, b in pairs(marks == DEFINITIVE):
+            backwards = 2 * max(chances.item(b, a) - SLIP, 0)
+            of_direction[link_of(a, b)] = (1 - finding.hidden_chance(a, b)) * backwards
+        of_link = _of_missing(finding, chances)
+        for a, b in (*of_direction, *finding.confounded):
+            link, hidden = min(chances.item(a, b) + chances.item(b, a), 1), finding.hidden_chance(a, b)
+            of_link[a, b] = 2 * (1 - link * (hidden if (a, b) in finding.confounded else 1 - hidden))
+        return cls(finding, chances, of_link, dict(of_direction), followers, _parts(lines, len(marks)))
 
-    def direction(self, pair: Pair) -> float:
-        """The weighted errors that knowing this pair's direction is expected to remove."""
-        return float((self.of_arc[pair] + self.of_arc[pair[::-1]]) * self.weights[pair])
+    @property
+    def marks(self) -> Marks:
+        return self.finding.graph.marks
+
+    def weight(self, pair: Pair) -> float:
+        return 1.0 if self.weights is None else self.weights.get(link_of(*pair), 0.0)
 
     def directions(self, edges: Iterable[Pair]) -> float:
-        return sum(map(self.direction, edges))
+        """The weighted errors that knowing the direction of these edges is expected to remove."""
+        return sum(self.of_direction[link_of(*edge)] * self.weight(edge) for edge in edges)
 
     def bearing_on(self, outcome: Iterable[int]) -> "Doubt":
         """The same doubt, counted only at the links that may lead to the outcome, and most at the nearest."""
-        plausible = (self.chances >= PLAUSIBLE) | (self.marks != NONE)
-        nearness = np.zeros(len(plausible))
-        reached: Mask = np.isin(np.arange(len(plausible)), list(outcome))
-        weight = 1.0
-        while reached.any():
-            nearness[reached], weight = weight, weight * FADING
-            reached = plausible[:, reached].any(1) & (nearness == 0)
-        into = plausible * nearness
-        return replace(self, weights=np.maximum(into, into.T))
+        causes = defaultdict(list)
+        for cause, effect in pairs((self.chances >= PLAUSIBLE) | (self.marks != NONE)):
+            causes[effect].append(cause)
+        weights, reached, seen, weight = dict[Pair, float](), set(outcome), set[int](), 1.0
+        while reached:
+            weights |= {
+                link: weight
+                for effect in reached
+                for cause in causes[effect]
+                if (link := link_of(cause, effect)) not in weights
+            }
+            seen |= reached
+            reached, weight = (
+                {cause for effect in reached for cause in causes[effect]} - seen,
+                weight * FADING,
+            )
+        return replace(self, weights=weights)
 
 
-def _parts(marks: Marks) -> NDArray[np.intp]:
-    parts = np.arange(len(marks))
-    for a, b in pairs(np.triu(marks == LINE)):
-        parts[parts == parts[b]] = parts[a]
+def _of_missing(finding: Finding, chances: Floats) -> dict[Pair, float]:
+    """The errors expected at the pairs that have no link. A factor is said once, in place of its members'."""
+    marks, support, sampled = finding.graph.marks, finding.support[finding.dag], chances > 0
+    a, b = ends_of(np.triu((sampled | sampled.T) & ((marks | marks.T) == NONE)))
+    link = np.minimum(chances[a, b] + chances[b, a], 1)
+    raised = UNDERRATED * np.count_nonzero(support < FAINT) / (len(support) + 1)
+    errors = 2 * (1 + raised) * link / (1 + raised * link)
+    found = zip(*(part[errors >= NEGLIGIBLE].tolist() for part in (a, b, errors)), strict=True)
+    return {(a, b): expected for a, b, expected in found if not finding.shares_hidden_cause(a, b)}
+
+
+def _parts(lines: list[Pair], size: int) -> Nodes:
+    parts, neighbours = np.arange(size), defaultdict(list)
+    for a, b in lines:
+        neighbours[a].append(b)
+    for first in list(neighbours):
+        if parts[first] == first:
+            parts[list(reachable([first], neighbours))] = first
     return parts
-
-
-def _followers(marks: Marks, parts: NDArray[np.intp]) -> dict[Pair, list[Pair]]:
-    followers = {}
-    for part in np.unique(parts[(marks == LINE).any(0)]):
-        # Meek's rules see no further than the part's neighbours, so a large graph costs no more.
-        inside = parts == part
-        near = np.flatnonzero(inside | marks[inside].any(0) | marks[:, inside].any(1))
-        local = marks[np.ix_(near, near)]
-        open_edges, number = (local == LINE) & inside[near], near.tolist()
-        for a, b in pairs(open_edges):
-            trial = local.copy()
-            orient(trial, a, b, DEFINITIVE)
-            apply_meek_rules(trial, NO_TRIPLES)
-            followed = pairs(open_edges & (trial == DEFINITIVE))
-            followers[number[a], number[b]] = [
-                (number[c], number[d]) for c, d in followed if (c, d) != (a, b)
-            ]
-    return followers

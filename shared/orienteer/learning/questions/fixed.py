@@ -1,8 +1,11 @@
 """The question "which of these can nothing else affect?". It directs each link of those that are named."""
 
+from collections import defaultdict
+
 import numpy as np
 
-from orienteer.graphs.marks import LINE, NONE, Mask
+from orienteer.arrays import Mask
+from orienteer.graphs.marks import LINE, NONE, Pair, ends_of
 from orienteer.learning.questions.doubt import Doubt
 from orienteer.learning.questions.proposal import Proposal
 
@@ -14,26 +17,31 @@ SURELY_CAUSED = 0.97
 
 def propose(doubt: Doubt, eligible: Mask) -> Proposal | None:
     """Among the `eligible` variables, those most worth offering."""
-    linked = (doubt.marks != NONE) | (doubt.marks.T != NONE)
-    in_doubt = (doubt.chances * (doubt.marks != LINE)).max(0) < SURELY_CAUSED
-    offered = np.flatnonzero(eligible & in_doubt & (linked * doubt.weights).any(0)).tolist()
-    gains = {variable: _gain(doubt, variable, linked) for variable in offered}
-    chosen = sorted(offered, key=lambda variable: (-gains[variable], -linked[variable].sum()))[
-        :MOST_VARIABLES
-    ]
+    causes, effects = ends_of((doubt.chances > 0) & (doubt.marks != LINE))
+    surest, uncaused = np.zeros(len(eligible)), np.ones(len(eligible))
+    np.maximum.at(surest, effects, doubt.chances[causes, effects])
+    np.multiply.at(uncaused, effects, 1 - doubt.chances[causes, effects])
+    # In each way to direct a part, just one of its variables has no cause within it.
+    uncaused /= np.bincount(doubt.parts)[doubt.parts]
+    links = defaultdict(list)
+    for a, b in doubt.of_direction:
+        links[a].append((a, b))
+        links[b].append((b, a))
+    gains = {
+        variable: float(uncaused[variable]) * _settled_by(doubt, links[variable])
+        for variable in np.flatnonzero(eligible & (surest < SURELY_CAUSED)).tolist()
+        if any(map(doubt.weight, links[variable]))
+    }
+    ranked = sorted(gains, key=lambda variable: (-round(gains[variable], 9), -len(links[variable])))
+    chosen = ranked[:MOST_VARIABLES]
     if len(chosen) < FEWEST_VARIABLES:
         return None
     reason = "The data show what is linked, but often not which way. Links can only lead away from these."
     return Proposal("fixed", tuple(sorted(chosen)), sum(gains[variable] for variable in chosen), reason)
 
 
-def _gain(doubt: Doubt, variable: int, linked: Mask) -> float:
-    """The chance that nothing causes the variable, times the errors that would go if so."""
-    undirected = doubt.marks[variable] == LINE
-    uncaused = np.prod(1 - doubt.chances[~undirected, variable])
-    if undirected.any():  # in each way to direct a part, just one of its variables has no cause within it
-        uncaused /= (doubt.parts == doubt.parts[variable]).sum()
-    arcs = {(variable, other) for other in np.flatnonzero(undirected).tolist()}
-    settled = doubt.directions(arcs.union(*(doubt.followers[arc] for arc in arcs)))
-    reversed_ = np.flatnonzero(linked[variable] & (doubt.marks[variable] == NONE))
-    return float(uncaused * (settled + 2 * doubt.weights[variable, reversed_].sum()))
+def _settled_by(doubt: Doubt, outwards: list[Pair]) -> float:
+    """The errors that would go if all of a variable's links proved to lead away from it."""
+    undirected = {arc for arc in outwards if arc in doubt.followers}
+    settled = doubt.directions(undirected.union(*(doubt.followers[arc] for arc in undirected)))
+    return settled + 2 * sum(doubt.weight(arc) for arc in outwards if doubt.marks[arc] == NONE)

@@ -1,53 +1,59 @@
 """The question "in which order do these come about?". It directs each link among those that are placed."""
 
 from collections import defaultdict
+from itertools import starmap
 
-import numpy as np
-
-from orienteer.graphs.marks import Mask, pairs
-from orienteer.learning.finding import Pair
-from orienteer.learning.questions.doubt import Doubt
+from orienteer.arrays import Mask
+from orienteer.graphs.marks import Pair, link_of
+from orienteer.learning.questions.doubt import NEGLIGIBLE, Doubt
 from orienteer.learning.questions.proposal import Proposal
-from orienteer.statistics.features import Floats
 
 MOST_VARIABLES = 8
 FEWEST_VARIABLES = 3
 STARTS = 12
 """The search for a set of variables starts from this many of the most doubtful links."""
-NEGLIGIBLE = 0.02
+MOST_NEIGHBOURS = 20
+"""Of each chosen variable's doubtful links, it tries to add only this many."""
 
 
 class _Links:
     """The links whose direction is in doubt, and what directing some of them would settle."""
 
     def __init__(self, doubt: Doubt, eligible: Mask) -> None:
-        own = (doubt.of_arc + doubt.of_arc.T) * doubt.weights
-        place = {pair: at for at, pair in enumerate(pairs(np.triu(own >= NEGLIGIBLE)))}
-        self.own = np.array([own[pair] for pair in place])
-        self.leaves: dict[Pair, Floats] = {}
+        own = {link: doubt.directions([link]) for link in sorted(doubt.of_direction)}
+        self.own = {link: errors for link, errors in own.items() if errors >= NEGLIGIBLE}
+        self.leaves: dict[Pair, dict[Pair, float]] = {}
         """For each link that may be asked about, the chance that its direction would leave each link open."""
         self.neighbours: dict[int, set[int]] = defaultdict(set)
-        for a, b in filter(eligible.__getitem__, place):
-            self.leaves[a, b] = left = np.ones(len(place))
+        for a, b in filter(eligible.item, self.own):
+            self.leaves[a, b] = left = {(a, b): 0.0}
             for arc in ((a, b), (b, a)):
-                followed = (place.get((min(each), max(each))) for each in doubt.followers.get(arc, ()))
-                left[[at for at in followed if at is not None]] -= doubt.chances[arc]
-            left[place[a, b]] = 0
+                for link in filter(self.own.__contains__, starmap(link_of, doubt.followers.get(arc, ()))):
+                    left[link] = left.get(link, 1.0) - doubt.chances.item(arc)
             self.neighbours[a].add(b)
             self.neighbours[b].add(a)
+        self.best_first = sorted(self.leaves, key=lambda link: -round(self.gain(set(link)), 9))
+        self.tried: dict[int, list[int]] = defaultdict(list)
+        """Each variable's neighbours over its best links."""
+        for link in self.best_first:
+            for a, b in (link, link[::-1]):
+                self.tried[a] += [b] * (len(self.tried[a]) < MOST_NEIGHBOURS)
 
     def among(self, variables: set[int]) -> list[Pair]:
         return [(a, b) for a in variables for b in self.neighbours[a] & variables if a < b]
 
     def gain(self, variables: set[int]) -> float:
-        left = np.prod([self.leaves[link] for link in self.among(variables)], axis=0)
-        return float((self.own * (1 - left)).sum())
+        left: dict[Pair, float] = {}
+        for asked in self.among(variables):
+            for link, chance in self.leaves[asked].items():
+                left[link] = left.get(link, 1.0) * chance
+        return sum(self.own[link] * (1 - chance) for link, chance in left.items())
 
 
 def propose(doubt: Doubt, eligible: Mask) -> Proposal | None:
     """The variables whose order is worth most, counting only the `eligible` pairs of them."""
     links = _Links(doubt, eligible)
-    starts = sorted(links.leaves, key=lambda pair: -links.gain(set(pair)))[:STARTS]
+    starts = links.best_first[:STARTS]
     best = max((_grown(links, set(start), starts) for start in starts), key=links.gain, default=set())
     if len(best) < FEWEST_VARIABLES:
         return None
@@ -59,7 +65,7 @@ def propose(doubt: Doubt, eligible: Mask) -> Proposal | None:
 def _grown(links: _Links, chosen: set[int], starts: list[Pair]) -> set[int]:
     """Add whichever neighbour, or separate link, brings most for each place that it takes."""
     while True:
-        neighbours = sorted(set().union(*(links.neighbours[variable] for variable in chosen)) - chosen)
+        neighbours = sorted(set().union(*(links.tried[variable] for variable in chosen)) - chosen)
         larger = [chosen.union(more) for more in [*zip(neighbours), *starts]]
         so_far = links.gain(chosen)
         rates = [
