@@ -52,6 +52,26 @@ def test_tls_to_redis_checks_the_certificate_and_its_name(tmp_path):
     assert trusted == waived == "connected"
 
 
+def test_tls_reaches_both_the_sentinels_and_their_master(tmp_path, monkeypatch):
+    public, key = certificate(tmp_path, "localhost")
+    master, sentinel = free_port(), free_port()
+    tls = ["--tls-cert-file", public, "--tls-key-file", key, "--tls-ca-cert-file", public]
+    tls += ["--tls-auth-clients", "no", "--tls-replication", "yes", "--tls-port"]
+    (tmp_path / "sentinel.conf").write_text(
+        "sentinel resolve-hostnames yes\nsentinel announce-hostnames yes\n"
+        f"sentinel monitor main localhost {master} 1\n"
+    )
+    monkeypatch.setenv("ORIENTEER_SENTINEL_MASTER", "main")
+    url = f"rediss+sentinel://localhost:{sentinel}/0"
+    with (
+        Redis(tmp_path, ["--save", "", *tls, master]),
+        Redis(tmp_path, [tmp_path / "sentinel.conf", "--sentinel", *tls, sentinel]),
+    ):
+        unknown, trusted = brokers_say(tmp_path, url, f"{url};{url}?ssl_ca_certs={public}")
+    assert "certificate verify failed" in unknown
+    assert trusted == "connected"
+
+
 def test_a_password_is_never_quoted(tmp_path):
     with Redis(tmp_path, ["--save", "", "--requirepass", "hush/hush"]) as redis:
         passwords = ["hush%2Fhush", *(f"hush{mark}hush" for mark in "/?#;["), f"{redis.port}/hush"]
@@ -74,6 +94,25 @@ def test_a_setting_that_cannot_work_stops_the_start_with_advice(tmp_path, settin
     refusal = Service(tmp_path, **{setting: url}).run("worker")
     assert refusal.returncode == 1 and advice in refusal.stderr
     assert "Traceback" not in refusal.stderr and "hush" not in refusal.stderr
+
+
+def test_processes_that_start_before_the_database_wait_for_it(tmp_path):
+    with Postgres(tmp_path) as postgres, Service(tmp_path, database_url=postgres.new_database()) as service:
+        postgres.kill()
+        api, worker, unwanted = (
+            service.start("api", "--port", service.port),
+            *(service.start_worker() for _ in range(2)),
+        )
+        for process in (api, worker, unwanted):
+            process.wait_for_output("Waiting for the database")
+        assert "Connection refused" in worker.output()
+        assert unwanted.stop() == 0
+        assert service.run("migrate").returncode == 1  # a command that somebody waits for says so at once
+
+        postgres.start()
+        service.wait_until("/readyz", api, worker)
+        assert service.wait(service.submit(service.upload(chains("a"))))["status"] == "succeeded"
+        assert "Traceback" not in service.logs()
 
 
 def test_jobs_run_through_pgbouncer_and_go_on_when_sentinel_changes_the_master(tmp_path, receiver):

@@ -56,9 +56,7 @@ def production_faults(service, servers):
         return [psutil.Process(worker.popen.pid), *worker.descendants()]
 
     def freeze_a_worker():
-        for worker in service.workers:
-            if worker.popen.poll() is not None:  # it started while the database was away, and gave up
-                _restart(worker)  # as Compose and Kubernetes do
+        assert all(worker.check() for worker in service.workers)
         _freeze(family(next(workers)), lambda: _another_job_ends(service))
 
     return {

@@ -48,8 +48,23 @@ def installation(migrated: bool = True) -> Iterator[None]:
             migrations.migrate()
         yield
     except ServiceError as error:
-        cause = getattr(error.__cause__, "orig", error.__cause__)
-        raise click.ClickException(f"{error}\n{cause or ''}".strip()) from error
+        raise click.ClickException(f"{error}\n{error.reason}".strip()) from error
+
+
+@contextmanager
+def _supervised() -> Iterator["Supervisor"]:
+    """Check the settings, wait for the database, and then keep alive the processes that the block starts."""
+    from orienteer.jobs.queueing import broker
+    from orienteer.runtime.supervisor import Supervisor
+    from orienteer.store import migrations, storage
+    from orienteer.store.database import when_available
+
+    with Supervisor() as supervisor, installation(migrated=False):
+        broker.celery_app()  # these two refuse a setting that can never work
+        storage.import_driver()
+        when_available(migrations.migrate)
+        yield supervisor
+        supervisor.watch()
 
 
 @click.command()
@@ -59,15 +74,10 @@ def installation(migrated: bool = True) -> Iterator[None]:
 @_concurrency_option
 def serve(host: str, port: int, concurrency: int | None) -> None:
     """Run the API, the pages and a worker. It needs no other server, and Ctrl-C stops it all."""
-    from orienteer.jobs.queueing import presence
-    from orienteer.runtime.supervisor import Supervisor
-
-    with Supervisor() as supervisor, installation():
-        _check_settings()
-        url = _start_api(supervisor, host, port, await_worker=presence.own_name())
-        _start_worker(supervisor, concurrency)
+    with _supervised() as supervisor:
+        url = _start_api(supervisor, host, port)
         click.echo(f"Orienteer is serving at {url}, with its API's docs at {url}/docs. Ctrl-C stops it.")
-        supervisor.watch()
+        _start_worker(supervisor, concurrency)
 
 
 @click.command()
@@ -77,13 +87,10 @@ def serve(host: str, port: int, concurrency: int | None) -> None:
 def api(host: str, port: int) -> None:
     """Run the API and the pages. Jobs wait until an `orienteer worker` takes them."""
     from orienteer import partitions
-    from orienteer.runtime.supervisor import Supervisor
 
-    with Supervisor() as supervisor, installation():
-        _check_settings()
-        partitions.warm_up()  # its routes compute in the API itself
+    with _supervised() as supervisor:
         click.echo(f"Orienteer's API is serving at {_start_api(supervisor, host, port)}.")
-        supervisor.watch()
+        partitions.warm_up()  # fills the cache, from which the routes about partitions load their kernels
 
 
 @click.command()
@@ -92,19 +99,15 @@ def api(host: str, port: int) -> None:
 @click.option("--check", is_flag=True, help="Only check that a worker on this host is alive, for a probe.")
 def worker(concurrency: int | None, check: bool) -> None:
     """Run jobs and send webhooks. Any number of workers can share one database, broker and storage."""
-    from orienteer.jobs.queueing import presence
-    from orienteer.runtime.supervisor import Supervisor
-
     if check:
+        from orienteer.jobs.queueing import presence
+
         with installation(migrated=False):
             if not presence.any_on_this_host():
                 raise click.ClickException("No worker on this host has reported lately.")
         return
-    with Supervisor() as supervisor, installation():
-        _check_settings()
+    with _supervised() as supervisor:
         _start_worker(supervisor, concurrency)
-        click.echo("The worker is ready.")
-        supervisor.watch()
 
 
 @click.command()
@@ -148,26 +151,18 @@ def restore(file: Path) -> None:
         remark(f"The tables of {', '.join(restored.lost)} were already lost when the backup was made.")
 
 
-def _check_settings() -> None:
-    """Refuse to start with a broker or a storage that can never work."""
-    from orienteer.jobs.queueing import broker
-    from orienteer.store import storage
-
-    broker.celery_app()
-    storage.import_driver()
-
-
-def _start_api(supervisor: "Supervisor", host: str, port: int, await_worker: str | None = None) -> str:
+def _start_api(supervisor: "Supervisor", host: str, port: int) -> str:
     from orienteer.server import serving
     from orienteer.store import keys
+    from orienteer.store.database import when_available
 
     try:
         listener = serving.bind(host, port)
     except OSError as error:
         raise click.ClickException(f"Cannot listen on {host}, port {port}: {error.strerror}.") from None
-    if key_file := keys.first_key():
+    if key_file := when_available(keys.first_key):
         remark(f"The API key is in {key_file}")
-    supervisor.start("api", partial(serving.run, listener, await_worker))
+    supervisor.start("api", partial(serving.run, listener))
     return f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
 
 
@@ -178,3 +173,4 @@ def _start_worker(supervisor: "Supervisor", concurrency: int | None) -> None:
     warm_up()
     for name, function in processes(presence.own_name(), concurrency or min(thread_count(), 8)).items():
         supervisor.start(name, function)
+    click.echo("The worker is ready.")

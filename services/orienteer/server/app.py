@@ -7,13 +7,14 @@ from orienteer import pages
 from orienteer.api import datasets, jobs, models, openapi, partitions, questions, service, webhooks
 from orienteer.runtime.settings import settings
 from orienteer.store import keys
+from orienteer.store.database import when_available
 from orienteer.web import access, limits, problems, proxies, telemetry
 
 
 def create_app() -> Flask:
     app = Flask(__name__, static_folder=None)
     app.config.update(
-        SECRET_KEY=keys.session_secret(),
+        SECRET_KEY=when_available(keys.session_secret),
         MAX_CONTENT_LENGTH=limits.MAX_BODY_BYTES,
         SESSION_COOKIE_PATH=proxies.prefix() or "/",
         SESSION_COOKIE_SAMESITE="Lax",

@@ -8,7 +8,6 @@ import resource
 import socket
 import struct
 import sys
-import time
 from contextlib import suppress
 from typing import Any
 
@@ -19,7 +18,6 @@ from gunicorn.glogging import Logger
 from gunicorn.workers.gthread import ThreadWorker
 
 from orienteer.jobs import waiting
-from orienteer.jobs.queueing import presence
 from orienteer.runtime import offload
 from orienteer.runtime.sandbox import end_with_parent
 from orienteer.server.app import create_app
@@ -39,7 +37,7 @@ OFFLOADED = [
 
 
 def bind(host: str, port: int) -> socket.socket:
-    """Reserve the address. Connections are refused until `run` listens on it."""
+    """Listen on the address. Callers wait in the queue of connections until `run` takes them."""
     family, kind, _, _, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
     listener = socket.socket(family, kind)
     listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
@@ -47,19 +45,16 @@ def bind(host: str, port: int) -> socket.socket:
     for option in (socket.SO_RCVTIMEO, socket.SO_SNDTIMEO):
         listener.setsockopt(socket.SOL_SOCKET, option, struct.pack("ll", SILENCE_SECONDS, 0))
     listener.bind(address)
+    listener.listen()
     return listener
 
 
-def run(listener: socket.socket, await_worker: str | None = None) -> None:
-    """Serve until SIGTERM. If a worker is starting too, give it a moment, so that the service opens ready."""
+def run(listener: socket.socket) -> None:
+    """Serve until SIGTERM."""
     with suppress(ValueError, OSError):
         most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
         resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
-    app = create_app()
-    deadline = time.monotonic() + 8
-    while await_worker and time.monotonic() < deadline and await_worker not in presence.live_names():
-        time.sleep(0.05)
-    _Gunicorn(app, listener).run()
+    _Gunicorn(create_app(), listener).run()
 
 
 class _Gunicorn(BaseApplication):
@@ -93,9 +88,7 @@ class _Gunicorn(BaseApplication):
             )
 
             def start(status: str, *rest: Any) -> Any:
-                if (
-                    large and status >= "400"
-                ):  # its body may be unread, so tell the client not to reuse the line
+                if large and status >= "400":  # its body may be unread, so the connection cannot be reused
                     start_response.__self__.force_close()
                 return start_response(status, *rest)
 

@@ -46,7 +46,7 @@ def explain(error: Exception) -> tuple[int, str, FieldErrors]:
         log.warning("A file could not be used", exc_info=error)
         error = outage("its temporary folder", error)
     elif isinstance(error, Unavailable):
-        log.warning("%s (%s)", error, error.__cause__ or "".join(getattr(error, "__notes__", ())))
+        log.warning("%s (%s)", error, error.reason)
     if isinstance(error, ServiceError):
         return error.status, str(error), []
     log.error("Unexpected failure", exc_info=error)

@@ -6,6 +6,12 @@ import errno
 class ServiceError(Exception):
     status = 500
 
+    @property
+    def reason(self) -> str:
+        """What the driver said, for the operator alone: it may name hosts and paths."""
+        cause = getattr(self.__cause__, "orig", self.__cause__)  # SQLAlchemy wraps the driver's error
+        return str(cause or "".join(getattr(self, "__notes__", ()))).strip()  # a sandbox sends only notes
+
 
 class NotFound(ServiceError):
     status = 404

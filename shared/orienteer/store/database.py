@@ -4,21 +4,28 @@ Nothing is set for a PostgreSQL session and no statement is prepared, so a poole
 each transaction another connection.
 """
 
+import logging
 import os
+import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import sqlalchemy as sql
 from sqlalchemy.orm import Session
 
 from orienteer.errors import InputError
-from orienteer.runtime.errors import outage
+from orienteer.runtime.errors import Unavailable, outage
 from orienteer.runtime.settings import settings
 from orienteer.store import write_lock
 
+log = logging.getLogger(__name__)
+
+Value = TypeVar("Value")
+
+LONGEST_PAUSE_SECONDS = 5
 LOCK_WAIT_SECONDS = 30
 IDLE_SECONDS = 5
 """PostgreSQL ends a writer that is silent for this long, and so frees the locks of a frozen or lost one."""
@@ -99,6 +106,23 @@ def writing() -> Iterator[Session]:
         db.commit()
     for action in db.info.get("after_commit", ()):
         action()
+
+
+def when_available(call: Callable[[], Value]) -> Value:
+    """The value of `call`, which is tried again for as long as PostgreSQL is away.
+
+    SQLite has no server that could come back, so its failures are raised.
+    """
+    pause = 0.25
+    while True:
+        try:
+            return call()
+        except Unavailable as error:
+            if is_sqlite():
+                raise
+            log.warning("Waiting for the database: %s", error.reason)
+        time.sleep(pause)
+        pause = min(2 * pause, LONGEST_PAUSE_SECONDS)
 
 
 def allow_pauses(db: Session) -> None:

@@ -38,7 +38,7 @@ def remove_now(db: Session, folders: list[str]) -> None:
                 storage.remove(folder)
             erase_deleted_rows()
         except Unavailable as error:
-            log.warning("Deleted files will be removed later (%s)", error.__cause__)
+            log.warning("Deleted files will be removed later (%s)", error.reason)
 
     after_commit(db, remove)
 

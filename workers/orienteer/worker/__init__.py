@@ -8,7 +8,6 @@ from functools import partial
 
 from orienteer import learning, partitions
 from orienteer.jobs.queueing import broker
-from orienteer.store import storage
 from orienteer.worker import consumer, sweeper, webhooks
 
 
@@ -16,7 +15,6 @@ def warm_up() -> None:
     """Compile or load every kernel, so that no job has to."""
     learning.warm_up()
     partitions.warm_up()
-    storage.import_driver()
 
 
 def processes(name: str, concurrency: int) -> dict[str, Callable[[], None]]:

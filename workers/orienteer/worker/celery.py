@@ -15,7 +15,8 @@ from orienteer.jobs.queueing import broker, presence
 from orienteer.runtime import logs
 from orienteer.runtime.sandbox import end_with_parent
 from orienteer.runtime.supervisor import Supervisor
-from orienteer.store import migrations
+from orienteer.store import migrations, storage
+from orienteer.store.database import when_available
 from orienteer.worker import phases, sweeper, tasks, warm_up
 
 _name = presence.own_name()
@@ -37,7 +38,8 @@ def _prepare(instance: Any, **_: object) -> None:
     consumed = [queue for queue in (broker.STEPS, broker.EXPRESS) if queue in app.amqp.queues.consume_from]
     slots = dict.fromkeys(consumed[:1], instance.concurrency)  # one pool serves both
     try:
-        migrations.migrate()
+        storage.import_driver()
+        when_available(migrations.migrate)
         if slots:
             warm_up()
     except Exception as error:  # Celery would log it, and go on with a worker that can do nothing

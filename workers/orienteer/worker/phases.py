@@ -62,7 +62,7 @@ def run(job_id: str, step_id: str, queue: str, worker: str) -> str:
             log.info("step.ended", extra={"facts": facts})
         return outcome
     except Unavailable as error:  # the step comes round again when its message or its lease counts as lost
-        log.warning("%s (%s)", error, error.__cause__)
+        log.warning("%s (%s)", error, error.reason)
         raise StepFailed(str(error)) from None
 
 

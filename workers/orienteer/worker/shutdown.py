@@ -49,7 +49,7 @@ def attempt(work: Callable[[], object]) -> None:
             if not requested():
                 work()
         except Unavailable as error:
-            log.warning("%s (%s)", error, error.__cause__)
+            log.warning("%s (%s)", error, error.reason)
         except Exception:
             log.exception("Unexpected failure")
 

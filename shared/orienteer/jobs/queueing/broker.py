@@ -44,6 +44,8 @@ _FOREIGN_VARIABLES = (
     "CELERY_CONFIG_MODULE",
 )
 
+_SENTINEL_WITH_TLS = "rediss+sentinel"
+
 _paused_until = 0.0
 
 
@@ -147,23 +149,26 @@ def _redis_options(url: str) -> dict[str, object]:
         "worker_disable_prefetch": True,  # a reserved message would wait behind a long step
     }
     schemes = {_checked_scheme(each) for each in url.split(";")}
-    if "sentinel" in schemes:
-        if not settings().sentinel_master:
-            raise InputError("A sentinel:// broker needs ORIENTEER_SENTINEL_MASTER, the name of its master.")
-        for_sentinels = transport | {"password": settings().sentinel_password or None}
-        transport |= {"master_name": settings().sentinel_master, "sentinel_kwargs": for_sentinels}
-    if "rediss" in schemes:
+    tls: dict[str, object] = {}
+    if schemes & {"rediss", _SENTINEL_WITH_TLS}:
         # Kombu verifies nothing by default, and a URL's own TLS options would replace ours, not add to them.
-        options["broker_url"], _, query = url.partition("?")
-        given = dict(parse_qsl(query))
-        lax = given.pop("ssl_cert_reqs", "").lower().endswith("none")
-        check_name = given.pop("ssl_check_hostname", "").lower() != "false" and not lax
-        files = {name: value for name, value in given.items() if name.startswith("ssl_")}
-        options["broker_use_ssl"] = files | {
-            "ssl_cert_reqs": ssl.CERT_NONE if lax else ssl.CERT_REQUIRED,
-            "ssl_check_hostname": check_name,
-        }
+        places, queries = zip(*(each.partition("?")[::2] for each in url.split(";")), strict=True)
+        options["broker_url"] = ";".join(places).replace(f"{_SENTINEL_WITH_TLS}://", "sentinel://")
+        options["broker_use_ssl"] = tls = _tls_options(dict(parse_qsl("&".join(queries))))
+    if schemes & {"sentinel", _SENTINEL_WITH_TLS}:
+        if not settings().sentinel_master:
+            raise InputError("A Sentinel broker needs ORIENTEER_SENTINEL_MASTER, the name of its master.")
+        for_sentinels = transport | {"password": settings().sentinel_password or None, "ssl": bool(tls)} | tls
+        transport |= {"master_name": settings().sentinel_master, "sentinel_kwargs": for_sentinels}
     return options
+
+
+def _tls_options(query: dict[str, str]) -> dict[str, object]:
+    lax = query.get("ssl_cert_reqs", "").lower().endswith("none")
+    return {name: value for name, value in query.items() if name.startswith("ssl_")} | {
+        "ssl_cert_reqs": ssl.CERT_NONE if lax else ssl.CERT_REQUIRED,
+        "ssl_check_hostname": query.get("ssl_check_hostname", "").lower() != "false" and not lax,
+    }
 
 
 def _checked_scheme(url: str) -> str:
@@ -177,9 +182,9 @@ def _checked_scheme(url: str) -> str:
         raise InputError(
             "ORIENTEER_BROKER_URL is not a URL. Percent-encode any / ? # or ; in a password: / is %2F."
         )
-    if parts.scheme not in ("redis", "rediss", "redis+socket", "sentinel"):
+    if parts.scheme not in ("redis", "rediss", "redis+socket", "sentinel", _SENTINEL_WITH_TLS):
         raise InputError(
-            "ORIENTEER_BROKER_URL must start with redis://, rediss:// or sentinel://. "
+            "ORIENTEER_BROKER_URL must start with redis://, rediss://, sentinel:// or rediss+sentinel://. "
             "Redis Cluster is not supported."
         )
     return parts.scheme
