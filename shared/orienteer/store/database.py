@@ -93,11 +93,16 @@ def reading() -> Iterator[Session]:
 
 
 @contextmanager
-def writing() -> Iterator[Session]:
-    """A transaction that commits when the block ends. Do nothing slow inside it."""
+def writing(durable: bool = True) -> Iterator[Session]:
+    """A transaction that commits when the block ends. Do nothing slow inside it.
+
+    One that is not `durable` spares SQLite the wait for the disk. A power cut may then undo it, unless a
+    durable one has followed, so it must hold only what the workers would do again.
+    """
     with _turn_to_write(), reading() as db:
         if is_sqlite():
-            db.execute(sql.text("BEGIN IMMEDIATE"))
+            db.connection().exec_driver_sql(f"PRAGMA synchronous={'FULL' if durable else 'NORMAL'}")
+            db.connection().exec_driver_sql("BEGIN IMMEDIATE")
         else:
             _limit_waits(db, IDLE_SECONDS, LOCK_WAIT_SECONDS)
         yield db
@@ -155,8 +160,10 @@ def erase_deleted_rows() -> None:
 
 
 def _limit_waits(db: Session, idle_seconds: int, lock_seconds: int) -> None:
-    limits = {"idle_in_transaction_session_timeout": idle_seconds, "lock_timeout": lock_seconds}
-    db.execute(sql.select(*(sql.func.set_config(name, f"{value}s", True) for name, value in limits.items())))
+    db.connection().exec_driver_sql(
+        f"SET LOCAL idle_in_transaction_session_timeout = '{idle_seconds}s'; "
+        f"SET LOCAL lock_timeout = '{lock_seconds}s'"
+    )
 
 
 def _turn_to_write() -> AbstractContextManager[None]:

@@ -77,7 +77,7 @@ def fetch_table(dataset_id: str, path: Path) -> None:
 def write_draft(path: str, draft: Draft) -> None:
     packed = io.BytesIO()
     np.savez(packed, allow_pickle=False, **draft)
-    with new_file(path) as file:
+    with new_file(path, durable=False) as file:  # one that a power cut tears is found out, and made again
         file.write(packed.getbuffer())
 
 
@@ -89,14 +89,14 @@ def read_draft(path: str) -> Draft:
 
 
 @contextmanager
-def new_file(path: str) -> Iterator[BinaryIO]:
+def new_file(path: str, durable: bool = True) -> Iterator[BinaryIO]:
     with _located(path) as (files, location):
         local = isinstance(files, LocalFileSystem)
         if local:
             files.makedirs(location.rpartition("/")[0], exist_ok=True)
         with files.open(location, "wb") as file:
             yield file
-            if local:
+            if local and durable:
                 file.flush()
                 os.fsync(file.fileno())
 

@@ -8,17 +8,38 @@ import time
 from collections import Counter
 from functools import partial
 
-from sqlalchemy import ColumnElement, exists, select
+from sqlalchemy import Connection, bindparam, exists, select, update
 from sqlalchemy.orm import Session
 
-from orienteer.jobs.queueing import broker, presence
+from orienteer.jobs.queueing import broker
 from orienteer.store.database import after_commit, before_commit, reading, writing
-from orienteer.store.records import Step, Tenant
+from orienteer.store.records import Step, Tenant, Worker
 
 EXPRESS_AFTER_SECONDS = 1.0
 """How long every slot must have been taken before steps go to the express queue."""
 ARRIVAL_SECONDS = 2.0
 """How long a message may take to reach a worker before it can count as lost."""
+
+# Every step of every job runs these, and building a statement costs more than running it.
+_WAITING = Step.worker.is_(None) & Step.queue.is_(None) & (Step.due_at <= bindparam("now"))
+_READY = {broker.STEPS: _WAITING, broker.EXPRESS: _WAITING & ~Step.long}
+_LIVE_WORKERS = select(Worker.name, Worker.slots).where(Worker.alive_until > bindparam("now"))
+_SENT_STEPS = select(Step.queue, Step.tenant, Step.worker, Step.started_at).where(Step.queue > "")
+_WAITING_TENANTS = {
+    queue: select(Tenant.name, Tenant.served_at).where(exists().where(Step.tenant == Tenant.name, ready))
+    for queue, ready in _READY.items()
+}
+_NEXT_STEP = {
+    queue: select(Step.id, Step.job_id, Step.phase, Step.part)
+    .where(Step.tenant == bindparam("tenant"), ready)
+    .order_by(Step.turn)
+    .limit(1)
+    .with_for_update(skip_locked=True)
+    for queue, ready in _READY.items()
+}
+_CHANGE_STEP = update(Step).where(Step.id == bindparam("step_id"))
+_UNLOCKED_TENANT = select(Tenant.name).filter_by(name=bindparam("tenant")).with_for_update(skip_locked=True)
+_CHANGE_TENANT = update(Tenant).where(Tenant.name.in_(_UNLOCKED_TENANT.correlate(None)))
 
 
 def on_commit(db: Session) -> None:
@@ -29,36 +50,32 @@ def on_commit(db: Session) -> None:
 def catch_up() -> None:
     """Fill the slots that no transaction has: those of a new worker, say, or for a step that had to wait."""
     with reading() as db:
-        wanted = any(
-            db.scalar(select(exists().where(_ready(queue))))
-            for queue, count in _free(db)[0].items()
-            if count > 0
-        )
+        free, _ = _slots(db.connection())
+        wanted = any(_waiting_tenants(db.connection(), queue) for queue in free)
     if wanted:
-        with writing() as db:
+        with writing(durable=False) as db:
             on_commit(db)
 
 
-def _ready(queue: str) -> ColumnElement[bool]:
-    waiting = Step.worker.is_(None) & Step.queue.is_(None) & (Step.due_at <= time.time())
-    return waiting & ~Step.long if queue == broker.EXPRESS else waiting
-
-
-def _free(db: Session) -> tuple[Counter[str], Counter[str]]:
-    """The free slots of each queue, and the slots that each tenant holds."""
-    workers = presence.live(db)
-    free = sum((Counter(worker.slots) for worker in workers), Counter[str]())
-    holders = {None, *(worker.name for worker in workers)}
-    held, latest_start, now = Counter[str](), 0.0, time.time()
-    sent = select(Step.queue, Step.tenant, Step.worker, Step.started_at).where(Step.queue > "")
-    for queue, tenant, worker, started_at in db.execute(sent):
+def _slots(connection: Connection) -> tuple[Counter[str], Counter[str]]:
+    """The free slots of each queue that has any, and the slots that each tenant holds."""
+    now = time.time()
+    workers = dict(connection.execute(_LIVE_WORKERS, {"now": now}).all())
+    free = sum(map(Counter, workers.values()), Counter[str]())
+    held, latest_start = Counter[str](), 0.0
+    for queue, tenant, worker, started_at in connection.execute(_SENT_STEPS):
         held[tenant] += 1
-        free[str(queue)] -= worker in holders
+        free[str(queue)] -= worker is None or worker in workers
         if queue == broker.STEPS:
             latest_start = max(latest_start, started_at or now)
     if free[broker.STEPS] > 0 or latest_start > now - EXPRESS_AFTER_SECONDS:
         del free[broker.EXPRESS]
-    return free, held
+    return +free, held
+
+
+def _waiting_tenants(connection: Connection, queue: str) -> dict[str, float]:
+    """Those with a step that could go to this queue, each with the time at which it was last served."""
+    return dict(connection.execute(_WAITING_TENANTS[queue], {"now": time.time()}).all())
 
 
 def _fill_slots(db: Session) -> None:
@@ -66,12 +83,10 @@ def _fill_slots(db: Session) -> None:
 
     Rows that another transaction has locked are passed over, so this never waits, and cannot deadlock.
     """
-    free, held = _free(db)
+    db.flush()
+    free, held = _slots(db.connection())
     for queue, count in free.items():
-        if count <= 0:
-            continue
-        has_steps = exists().where(Step.tenant == Tenant.name, _ready(queue))
-        served = dict(db.execute(select(Tenant.name, Tenant.served_at).where(has_steps)).all())
+        served = _waiting_tenants(db.connection(), queue)
         while served and count > 0:
             tenant = min(served, key=lambda name: (held[name], served[name]))
             if _send_next(db, tenant, queue):
@@ -81,13 +96,15 @@ def _fill_slots(db: Session) -> None:
 
 
 def _send_next(db: Session, tenant: str, queue: str) -> bool:
-    first = select(Step).where(Step.tenant == tenant, _ready(queue)).order_by(Step.turn).limit(1)
-    step = db.scalar(first.with_for_update(skip_locked=True))
+    execute, now = db.connection().execute, time.time()
+    step = execute(_NEXT_STEP[queue], {"tenant": tenant, "now": now}).first()
     if step is None:
         return False
-    step.queue, step.started_at, step.due_at = queue, None, time.time() + ARRIVAL_SECONDS
-    if row := db.get(Tenant, tenant, with_for_update={"skip_locked": True}):
-        row.served_at = time.time()
+    execute(
+        _CHANGE_STEP,
+        {"step_id": step.id, "queue": queue, "started_at": None, "due_at": now + ARRIVAL_SECONDS},
+    )
+    execute(_CHANGE_TENANT, {"tenant": tenant, "served_at": now})
     arguments = {"job_id": step.job_id, "step_id": step.id, "part": step.part}
     after_commit(db, partial(broker.send, broker.task_name(step.phase), queue, arguments))
     return True

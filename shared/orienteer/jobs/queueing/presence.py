@@ -23,7 +23,7 @@ def own_name() -> str:
 
 def beat(name: str, slots: Mapping[str, int]) -> None:
     """Report that a worker is alive, and how many steps of each queue it runs at once."""
-    with writing() as db:
+    with writing(durable=False) as db:
         alive_until = time.time() + settings().lease_seconds
         db.merge(Worker(name=name, alive_until=alive_until, release=VERSION, slots=dict(slots)))
 

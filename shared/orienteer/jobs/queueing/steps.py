@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from sqlalchemy import select, update
-from sqlalchemy.orm import Session
+from sqlalchemy.orm import Session, undefer
 
 from orienteer.jobs import lifecycle
 from orienteer.jobs.experts import rounds
@@ -26,6 +26,8 @@ MOST_CRASHES = 3
 # An interruption is seldom the job's fault: a machine was lost, or the storage was away.
 MOST_INTERRUPTIONS = 12
 OTHER_RELEASE_PAUSE = 0.5
+
+_WITH_REQUEST = [undefer(Job.request)]
 
 
 class LeaseLost(Exception):
@@ -46,8 +48,8 @@ class Lease:
 
 def take(job_id: str, step_id: str, queue: str, worker: str) -> Lease | None:
     """The lease on the step that a message names. None if the message is a duplicate or out of date."""
-    with writing() as db:
-        job = db.get(Job, job_id, with_for_update=True)
+    with writing(durable=False) as db:
+        job = db.get(Job, job_id, options=_WITH_REQUEST, with_for_update=True)
         step = db.get(Step, step_id)
         if not job or not step or step.worker or step.queue != queue:
             return None
@@ -58,14 +60,14 @@ def take(job_id: str, step_id: str, queue: str, worker: str) -> Lease | None:
 
 
 def renew(lease: Lease, done: float) -> None:
-    with _held(lease) as (_, job, step):
+    with _held(lease, durable=False) as (_, job, step):
         step.due_at = time.time() + settings().lease_seconds
         _show_progress(job, done)
 
 
 def complete(lease: Lease, outcome: Outcome | None) -> None:
     """Record a step's outcome or, if it has none, the file that it wrote. Then queue what comes next."""
-    with _held(lease) as (db, job, step):
+    with _held(lease, durable=outcome is not None) as (db, job, step):
         job.seconds_used += time.time() - (step.started_at or 0)
         job.retrying = None
         db.delete(step)
@@ -170,8 +172,8 @@ def _take(db: Session, job: Job, step: Step, worker: str) -> Lease:
 
 
 @contextmanager
-def _held(lease: Lease) -> Iterator[tuple[Session, Job, Step]]:
-    with writing() as db:
+def _held(lease: Lease, durable: bool = True) -> Iterator[tuple[Session, Job, Step]]:
+    with writing(durable) as db:
         job = db.get(Job, lease.work.job_id, with_for_update=True)
         step = db.get(Step, lease.step_id)
         if not (job and step and step.worker and step.attempt == lease.attempt):
