@@ -2,6 +2,7 @@ import os
 
 import pytest
 
+from orienteer.client import Client
 from tests.support.receiver import Receiver
 from tests.support.servers import MissingProgram
 from tests.support.service import embedded
@@ -12,6 +13,12 @@ def service(tmp_path_factory):
     """A real `orienteer serve`, shared by the tests that leave it running."""
     with embedded(tmp_path_factory.mktemp("service"), webhook_retry_seconds=0.1) as running:
         yield running
+
+
+@pytest.fixture(scope="module")
+def client(service):
+    with Client(service.url, service.key) as connected:
+        yield connected
 
 
 @pytest.fixture

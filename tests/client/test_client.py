@@ -10,7 +10,6 @@ from standardwebhooks import Webhook
 
 from orienteer.cli import bakery
 from orienteer.client import (
-    Client,
     JobFailed,
     ServiceError,
     WebhookVerificationError,
@@ -18,12 +17,6 @@ from orienteer.client import (
     verify_webhook,
 )
 from orienteer.learning import learn
-
-
-@pytest.fixture(scope="module")
-def client(service):
-    with Client(service.url, service.key) as client:
-        yield client
 
 
 @pytest.fixture(scope="module")
@@ -100,6 +93,14 @@ def test_a_question_left_unanswered_ends_the_loop_and_stays_open(client, dataset
     assert question in job.wait().pending()
     job.cancel()
     assert job.id in [one.id for one in client.jobs("cancelled")]
+
+
+def test_values_out_of_a_frame_and_the_apis_empty_questions_are_taken_as_they_are(client, dataset):
+    names = bakery.batches().columns[:4]
+    job = client.submit(dataset, {"fixed": {names[0]}}, columns=names, seed=np.int64(3), questions={})
+    assert set(job.result().variables) == set(names)
+    assert job.revise(knowledge=None).wait().status == "waiting"
+    assert job.revise(knowledge=None, questions=np.int64(0)).wait().status == "succeeded"
 
 
 def test_a_refusal_carries_the_problem_and_a_failure_its_reason(client, dataset):

@@ -40,14 +40,16 @@ def relay(service, request):
         server.shutdown()
 
 
-def test_lost_replies_make_no_second_dataset_job_or_answer(service, relay, tmp_path, request):
+def test_lost_replies_make_no_second_dataset_job_answer_or_link(service, relay, tmp_path, request):
     tenant = service.client(f"retries-{request.node.callspec.id.split()[0]}")
     bakery.batches().to_csv(tmp_path / "bakery.csv", index=False)
     job = Client(relay.url, tenant.key).submit(tmp_path / "bakery.csv", questions=1)
     [question] = job.wait().pending()
     question.answer(*question.variables)
+    link = job.invite()
 
-    assert len(relay.posts) == 6
+    assert len(relay.posts) == 8
+    assert tenant.fetch(f"/v1/jobs/{job.id}/links")["items"] == [link]
     assert [dataset["rows"] for dataset in tenant.get("/v1/datasets").json()["items"]] == [2000]
     assert len(tenant.get("/v1/jobs").json()["items"]) == 1
     assert len(job.wait().knowledge()["answers"]) == 1

@@ -5,7 +5,6 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from orienteer.cli import bakery
-from orienteer.client import Client
 
 PHONE = {"width": 375, "height": 740}
 DESKTOP = {"width": 1280, "height": 860}
@@ -66,12 +65,6 @@ def analyst(visit, service):
         return page
 
     return analyst
-
-
-@pytest.fixture(scope="module")
-def client(service):
-    with Client(service.url, service.key) as client:
-        yield client
 
 
 @pytest.fixture(scope="module")

@@ -8,14 +8,7 @@ from playwright.sync_api import expect
 from orienteer.cli import bakery
 from orienteer.pages.wording import plainly
 from tests.pages.actions import choose, download, edge, follow, press, shown_id, upload
-
-
-def week(seed, slope=1.0):
-    random = np.random.default_rng(seed)
-    rain, noise, wind = random.normal(size=(3, 600))
-    traffic = rain + noise
-    late = slope * traffic + random.normal(size=600)
-    return pd.DataFrame({"rain": rain, "traffic": traffic, "late": late, "wind": wind}).round(3)
+from tests.support.samples import week
 
 
 def shops():

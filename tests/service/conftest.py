@@ -3,6 +3,7 @@ import pytest
 from orienteer.runtime.settings import settings
 from tests.support.samples import chains
 from tests.support.servers import Servers
+from tests.support.service import Caller
 
 
 @pytest.fixture(scope="session")
@@ -14,6 +15,12 @@ def chain_dataset(service):
 def stranger(service):
     """A caller who is another tenant."""
     return service.client("stranger")
+
+
+@pytest.fixture
+def expert(service):
+    """A caller with no key."""
+    return Caller(service.url, None)
 
 
 @pytest.fixture

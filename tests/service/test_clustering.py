@@ -104,6 +104,8 @@ def test_a_copy_with_the_labels_can_be_named_and_finds_a_free_column(service, jo
     body = {"name": "Segments", "values": "names"}
     first = checked(service.post(f"/v1/jobs/{job}/labels", json=body))
     assert (first["name"], set(first["columns"][-1]["states"])) == ("Segments", {"retail", "trade"})
+    path, once = f"/v1/jobs/{job}/labels", {"Idempotency-Key": "one copy"}
+    assert len({service.post(path, headers=once).headers["Location"] for _ in range(2)}) == 1
     again = service.submit(first["id"], kind="clustering", guess="segment", columns=["spend", "visits"])
     service.wait(again)
     assert checked(service.post(f"/v1/jobs/{again}/labels"))["columns"][-1]["name"] == "cluster_2"

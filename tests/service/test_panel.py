@@ -4,15 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.support.panels import backwards, race_a_panel
-from tests.support.samples import arcs, true_answer
-from tests.support.service import Caller, checked, problem
+from tests.support.panels import race_a_panel
+from tests.support.samples import arcs, backwards, true_answer
+from tests.support.service import checked, problem
 from tests.support.waiting import eventually
-
-
-@pytest.fixture
-def expert(service):
-    return Caller(service.url, None)
 
 
 def first_question(service, dataset, **questions):

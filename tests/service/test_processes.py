@@ -138,6 +138,8 @@ def test_a_stopped_worker_gives_its_step_back_and_the_next_carries_on(apart, rec
     assert (readiness.status_code, readiness.json()["checks"]["workers"]) == (503, False)
     assert apart.run("worker", "--check").returncode == 1
     assert 'orienteer_steps{status="queued"} 1.0' in apart.get("/metrics").text
+    apart.sign_in(apart.key)
+    assert "No worker is ready" in apart.get(f"/app/jobs/{endless}").text
     answer = true_answer(question)
     assert apart.post(question["callback_url"], json=answer).ok
 

@@ -1,24 +1,14 @@
 import pytest
 
 from tests.support.flows import answer_by_webhook, race_two_answers
-from tests.support.samples import arcs, true_answer, true_arcs
-from tests.support.service import Caller, problem
+from tests.support.samples import arcs, backwards, true_answer, true_arcs
+from tests.support.service import problem
 from tests.support.waiting import eventually
-
-
-@pytest.fixture
-def expert(service):
-    """A caller with no key."""
-    return Caller(service.url, None)
 
 
 @pytest.fixture
 def question(service, chain_dataset):
     return service.pending(service.submit(chain_dataset, questions={"max": 9}))[0]
-
-
-def backwards(answer):
-    return answer | {"from": answer["to"], "to": answer["from"]}
 
 
 @pytest.mark.parametrize("method", ["search", "paper"])

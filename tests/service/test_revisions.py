@@ -2,33 +2,20 @@
 
 import json
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
 from click.testing import CliRunner
 
 from orienteer.cli import main
-from orienteer.client import Client, ServiceError
+from orienteer.client import ServiceError
+from tests.support.samples import week
 from tests.support.service import checked
 
 KNOWLEDGE = {
     "statements": [{"from": "wind", "to": "late", "existence": 0.3, "expert": "Dispatch"}],
     "fixed": ["wind"],
 }
-
-
-def week(seed, slope=1.0):
-    rain, noise, wind, other = np.random.default_rng(seed).normal(size=(4, 600))
-    return pd.DataFrame(
-        {"rain": rain, "traffic": rain + noise, "late": slope * (rain + noise) + other, "wind": wind}
-    )
-
-
-@pytest.fixture(scope="module")
-def client(service):
-    with Client(service.url, service.key) as client:
-        yield client
 
 
 @pytest.fixture(scope="module")

@@ -84,7 +84,6 @@ def test_a_delete_does_not_wait_for_a_backup_that_is_reading(own):
     with closing(sqlite3.connect(own.data_dir / "records.db")) as backup:
         backup.execute("BEGIN")
         backup.execute("SELECT * FROM datasets").fetchall()
-        # It used to wait until SQLite gave up, and every other write with it.
         assert own.delete(f"/v1/datasets/{dataset}", timeout=database.LOCK_WAIT_SECONDS / 2).ok
         assert own.wait(own.submit(own.upload(chains("a"))))["status"] == "succeeded"
     eventually(lambda: not table_file(own, dataset).exists())

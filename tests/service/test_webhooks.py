@@ -88,7 +88,7 @@ def test_a_tenant_whose_receiver_hangs_holds_up_no_other(service, chain_dataset,
             stranger.wait(job)
         eventually(lambda: len(stuck.attempts) >= 16)
         receiver.wait_for("job.succeeded", service.submit(chain_dataset, webhook=receiver.webhook))
-        assert 'orienteer_deliveries{status="pending"}' in service.get("/metrics").text
+        assert len(stuck.attempts) < 20  # the rest of its messages have waited
         release.set()
         eventually(lambda: len({message["id"] for message in stuck.messages}) == 20)
 

@@ -2,12 +2,8 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
-from tests.support.samples import arcs, true_answer
+from tests.support.samples import arcs, backwards, true_answer
 from tests.support.service import checked
-
-
-def backwards(answer):
-    return answer | {"from": answer["to"], "to": answer["from"]}
 
 
 def race_a_panel(service, dataset, size=6):

@@ -17,6 +17,15 @@ def chains(names="abc", rows=2000, seed=0):
     return pd.DataFrame(columns)
 
 
+def week(seed, slope=1.0):
+    """Rain causes traffic, and traffic makes deliveries late by `slope`. The wind has no part in it."""
+    rain, noise, wind, other = np.random.default_rng(seed).normal(size=(4, 600))
+    traffic = rain + noise
+    return pd.DataFrame(
+        {"rain": rain, "traffic": traffic, "late": slope * traffic + other, "wind": wind}
+    ).round(3)
+
+
 def true_arcs(names="abc"):
     return {(f"{name}{place}", f"{name}{place + 1}") for name in names for place in (1, 2)}
 
@@ -26,6 +35,10 @@ def true_answer(question):
     if (cause, effect) not in true_arcs(cause[0]):
         return {"answer": "unrelated", "probability": 1}
     return {"from": cause, "to": effect, "probability": 1}
+
+
+def backwards(answer):
+    return answer | {"from": answer["to"], "to": answer["from"]}
 
 
 def arcs(result):

@@ -7,7 +7,7 @@ from flask import g, request
 from flask_smorest import Blueprint
 from marshmallow import fields
 
-from orienteer.api.openapi import IDEMPOTENCY_KEY, replies
+from orienteer.api.openapi import IDEMPOTENCY_KEY, idempotency_key, replies
 from orienteer.api.schemas import CascadeQuery, DatasetSchema, PageQuery, UploadQuery, list_of
 from orienteer.errors import InputError
 from orienteer.json_types import Json
@@ -15,6 +15,7 @@ from orienteer.store import datasets
 from orienteer.tables.reading.settings import ReadingSchema
 from orienteer.validation import about
 from orienteer.web import limits
+from orienteer.web.responses import Made, dataset_made
 
 blueprint = Blueprint("datasets", __name__, url_prefix="/v1/datasets", description="Tables to learn from.")
 
@@ -35,7 +36,7 @@ class ReadingQuery(UploadQuery):
 @blueprint.doc(requestBody={"required": True, "content": _UPLOAD}, parameters=[IDEMPOTENCY_KEY])
 @blueprint.arguments(ReadingQuery, location="query", as_kwargs=True)
 @replies(201, DatasetSchema)
-def upload(name: str | None = None, reading: str = "{}") -> tuple[Json, int, dict[str, str]]:
+def upload(name: str | None = None, reading: str = "{}") -> Made:
     """Upload a table
 
     CSV, a workbook, Parquet, JSON Lines, Stata, SPSS, SAS or ARFF, as the body or as the form field `file`.
@@ -51,18 +52,17 @@ def upload(name: str | None = None, reading: str = "{}") -> tuple[Json, int, dic
             stream, name = request.files["file"].stream, name or request.files["file"].filename
         else:
             raise InputError("The form has no file in a field named 'file'.", "file")
-        dataset = datasets.create(g.tenant, stream, name, request.headers.get("Idempotency-Key"), options)
-    return dataset, 201, {"Location": f"{request.script_root}/v1/datasets/{dataset['id']}"}
+        dataset = datasets.create(g.tenant, stream, name, idempotency_key(), options)
+    return dataset_made(dataset)
 
 
 @blueprint.post("/<dataset_id>/readings")
 @blueprint.doc(parameters=[IDEMPOTENCY_KEY])
 @blueprint.arguments(ReadingSchema)
 @replies(201, DatasetSchema)
-def read_again(options: Json, dataset_id: str) -> tuple[Json, int, dict[str, str]]:
+def read_again(options: Json, dataset_id: str) -> Made:
     """Make a new dataset by reading this one's file in another way"""
-    dataset = datasets.read_again(g.tenant, dataset_id, options, request.headers.get("Idempotency-Key"))
-    return dataset, 201, {"Location": f"{request.script_root}/v1/datasets/{dataset['id']}"}
+    return dataset_made(datasets.read_again(g.tenant, dataset_id, options, idempotency_key()))
 
 
 @blueprint.get("")

@@ -7,7 +7,7 @@ from flask_smorest import Blueprint
 from marshmallow import INCLUDE, fields
 
 from orienteer.api import revision_schemas, schemas
-from orienteer.api.openapi import IDEMPOTENCY_KEY, replies, takes_json
+from orienteer.api.openapi import IDEMPOTENCY_KEY, idempotency_key, replies, takes_json
 from orienteer.api.schemas import DeliverySchema, JobSchema, list_of
 from orienteer.jobs import jobs, revisions, submission, waiting
 from orienteer.jobs.webhooks import deliveries
@@ -15,6 +15,7 @@ from orienteer.json_types import Json
 from orienteer.learning.schemas import KnowledgeSchema, ResultSchema
 from orienteer.partitions.schemas import ClusteringResultSchema
 from orienteer.web.limits import json_body
+from orienteer.web.responses import Made, job_accepted
 
 blueprint = Blueprint("jobs", __name__, url_prefix="/v1/jobs", description="Learning and clustering.")
 
@@ -36,10 +37,9 @@ class ClusteringJobResultSchema(ClusteringResultSchema):
 @blueprint.post("")
 @blueprint.doc(requestBody=takes_json(schemas.JOB_REQUEST, _EXAMPLE), parameters=[IDEMPOTENCY_KEY])
 @replies(202, JobSchema)
-def submit() -> tuple[Json, int, dict[str, str]]:
+def submit() -> Made:
     """Submit a job"""
-    job = submission.submit(g.tenant, json_body(), request.url_root, request.headers.get("Idempotency-Key"))
-    return job, 202, {"Location": f"{request.script_root}/v1/jobs/{job['id']}"}
+    return job_accepted(submission.submit(g.tenant, json_body(), request.url_root, idempotency_key()))
 
 
 @blueprint.post("/batch")
@@ -48,8 +48,9 @@ def submit() -> tuple[Json, int, dict[str, str]]:
 @replies(202, list_of(JobSchema))
 def submit_batch(batch: Json) -> tuple[Json, int]:
     """Submit many jobs: all of them or, if one is at fault, none"""
-    key = request.headers.get("Idempotency-Key")
-    return {"items": submission.submit_batch(g.tenant, batch["jobs"], request.url_root, key)}, 202
+    return {
+        "items": submission.submit_batch(g.tenant, batch["jobs"], request.url_root, idempotency_key())
+    }, 202
 
 
 @blueprint.get("")
@@ -100,11 +101,9 @@ def result(job_id: str) -> Json:
 @blueprint.doc(parameters=[IDEMPOTENCY_KEY])
 @blueprint.arguments(revision_schemas.RevisionRequestSchema, unknown=INCLUDE, required=False)
 @replies(202, revision_schemas.RevisionSchema)
-def revise(changed: Json, job_id: str) -> tuple[Json, int, dict[str, str]]:
+def revise(changed: Json, job_id: str) -> Made:
     """Run a job again, with its knowledge and answers, on another dataset or with other fields"""
-    key = request.headers.get("Idempotency-Key")
-    job = revisions.revise(g.tenant, job_id, changed, request.url_root, key)
-    return job, 202, {"Location": f"{request.script_root}/v1/jobs/{job['id']}"}
+    return job_accepted(revisions.revise(g.tenant, job_id, changed, request.url_root, idempotency_key()))
 
 
 @blueprint.get("/<job_id>/changes")

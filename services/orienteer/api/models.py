@@ -1,9 +1,8 @@
 """Routes that estimate effects, and that fit, query, export and compare a job's graph."""
 
-from io import BytesIO
 from typing import Any
 
-from flask import Response, g, send_file
+from flask import Response, g
 from flask_smorest import Blueprint
 
 from orienteer.api.model_schemas import (
@@ -20,6 +19,7 @@ from orienteer.api.model_schemas import (
 )
 from orienteer.jobs import models
 from orienteer.networks import FORMATS
+from orienteer.web.responses import attachment
 
 blueprint = Blueprint(
     "model", __name__, url_prefix="/v1/jobs", description="What a learned graph can tell you."
@@ -76,8 +76,7 @@ def drivers(body: dict[str, Any], job_id: str) -> object:
 def export(options: dict[str, Any], job_id: str, format: str) -> Response:
     """Download the graph, the fitted network or a picture."""
     content = models.export(g.tenant, job_id, format, **options)
-    name = models.file_name(g.tenant, job_id, format)
-    return send_file(BytesIO(content), FORMATS[format].media_type, as_attachment=True, download_name=name)
+    return attachment(content, FORMATS[format].media_type, models.file_name(g.tenant, job_id, format))
 
 
 @blueprint.post("/<job_id>/compare")

@@ -3,7 +3,7 @@
 from typing import Any
 
 from apispec import BasePlugin
-from flask import Flask
+from flask import Flask, request
 from flask_smorest import Api
 from flask_smorest.response import ResponseMixin
 from flask_swagger_ui import get_swaggerui_blueprint
@@ -20,6 +20,10 @@ IDEMPOTENCY_KEY = {
     "description": "The same request with the same key has its effect only once.",
     "schema": {"type": "string", "pattern": KEY_PATTERN},
 }
+
+
+def idempotency_key() -> str | None:
+    return request.headers.get("Idempotency-Key")
 
 
 def replies(status: int, schema: Any, **options: Any) -> Any:

@@ -1,20 +1,20 @@
 """Routes about partitions, which store nothing, and those for a clustering job's labels."""
 
 from collections.abc import Callable
-from io import BytesIO
 from typing import Any
 
-from flask import Response, g, request, send_file
+from flask import Response, g, request
 from flask_smorest import Blueprint
 
 from orienteer.api import partition_replies as reply
 from orienteer.api import partition_schemas as schemas
-from orienteer.api.openapi import replies
+from orienteer.api.openapi import IDEMPOTENCY_KEY, idempotency_key, replies
 from orienteer.api.schemas import DatasetSchema
 from orienteer.jobs import labels
 from orienteer.json_types import Json
 from orienteer.partitions import Baseline, genji_mon_svg, hasse_svg
 from orienteer.runtime.offload import offload
+from orienteer.web.responses import Made, attachment, dataset_made
 
 SMALL_BODY_BYTES = 50_000
 SVG = "image/svg+xml"
@@ -153,16 +153,16 @@ def genji_mon(body: Json) -> Response:
 @_sends("text/csv")
 def download_labels(job_id: str) -> Response:
     """Download each row's key, guess, cluster and certainty"""
-    content, name = labels.labels_csv(g.tenant, job_id), labels.file_name(g.tenant, job_id)
-    return send_file(BytesIO(content), "text/csv", as_attachment=True, download_name=name)
+    return attachment(labels.labels_csv(g.tenant, job_id), "text/csv", labels.file_name(g.tenant, job_id))
 
 
 @blueprint.post("/jobs/<job_id>/labels")
+@blueprint.doc(parameters=[IDEMPOTENCY_KEY])
 @blueprint.arguments(schemas.LabelsRequestSchema, required=False)
 @replies(201, DatasetSchema)
-def add_labels(body: Json, job_id: str) -> tuple[Json, int]:
+def add_labels(body: Json, job_id: str) -> Made:
     """Make a copy of the job's dataset with a column of its clusters, for a structure job to use"""
-    return labels.add_labels(g.tenant, job_id, **body), 201
+    return dataset_made(labels.add_labels(g.tenant, job_id, **body, idempotency_key=idempotency_key()))
 
 
 @blueprint.post("/jobs/<job_id>/assign")

@@ -5,7 +5,7 @@ from flask_smorest import Blueprint
 from marshmallow import Schema, fields
 from marshmallow.validate import Length
 
-from orienteer.api.openapi import replies, takes_json
+from orienteer.api.openapi import IDEMPOTENCY_KEY, idempotency_key, replies, takes_json
 from orienteer.api.schemas import LinkSchema, QuestionSchema, list_of
 from orienteer.jobs.experts import answers, links, questions
 from orienteer.jobs.experts.authors import Author
@@ -97,11 +97,12 @@ def withdraw(query: Json, token: str) -> Json:
 
 
 @blueprint.post("/jobs/<job_id>/links")
+@blueprint.doc(parameters=[IDEMPOTENCY_KEY])
 @blueprint.arguments(links.LinkRequestSchema, required=False)
 @replies(201, LinkSchema)
 def issue_link(wanted: Json, job_id: str) -> tuple[Json, int]:
     """Make a link that leads one expert through the job's questions"""
-    return links.issue(g.tenant, job_id, **wanted), 201
+    return links.issue(g.tenant, job_id, **wanted, idempotency_key=idempotency_key()), 201
 
 
 @blueprint.get("/jobs/<job_id>/links")

@@ -1,7 +1,7 @@
 """A submitted job: wait for it, answer its questions, fetch its result."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from math import inf
 from typing import Any
 from uuid import uuid4
@@ -17,12 +17,19 @@ POLL_SECONDS = 1
 """The service holds each poll this long, and replies at once when the job stops working."""
 
 
+def asking(questions: int | Json | None) -> Json | None:
+    """The API's `questions`, for which a number stands as the most to ask."""
+    if questions is None or isinstance(questions, Mapping):
+        return questions
+    return {"max": questions} if questions else None
+
+
 class JobFailed(ServiceError):
     """The job failed, and the message says why."""
 
 
 class Job:
-    """`state` is the job as the service last described it."""
+    """A job on the service, as `Client.submit` gives it. `state` is how it was last described."""
 
     def __init__(self, state: Json, transport: Transport) -> None:
         self.state, self._transport = state, transport
@@ -161,8 +168,8 @@ class Job:
         """
         if data is not None:
             fields["dataset"] = uploaded(self._transport, data).id
-        if isinstance(fields.get("questions"), int):
-            fields["questions"] = {"max": fields["questions"]}
+        if "questions" in fields:
+            fields["questions"] = asking(fields["questions"])
         once = idempotency_key or str(uuid4())
         return Job(self._call("POST", "/revisions", once=once, json=fields), self._transport)
 
@@ -171,6 +178,7 @@ class Job:
 
         Args:
             since: The job to compare with. By default, the one that this revises.
+            progress: Whether to show a bar while it waits.
 
         Raises:
             ServiceError: There is no such job, or it has no graph.
@@ -283,7 +291,9 @@ class Job:
         Example:
             >>> job.invite("the miller")["url"]  # doctest: +SKIP
         """
-        return self._call("POST", "/links", json={"expert": expert, "show_graph": show_graph})
+        return self._call(
+            "POST", "/links", once=str(uuid4()), json={"expert": expert, "show_graph": show_graph}
+        )
 
     def revoke(self, link_id: str) -> None:
         """End a link that `invite` made. The answers given through it stay.

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Self
 
-from orienteer.client.transport import Transport
+from orienteer.client.transport import Transport, without_gaps
 from orienteer.json_types import Json
 
 
@@ -12,16 +12,16 @@ from orienteer.json_types import Json
 class Question:
     """One question, whose `kind` says which methods answer it.
 
-    Each of them takes `probability`, the belief in the answer from 0 to 1, the `expert`'s name and a
-    `comment`. A question keeps one answer for each expert. Each raises ServiceError: with status 409 if that
-    expert has given a different answer or the question is closed, and 422 if the answer names other variables
-    or contradicts certain knowledge.
+    A question keeps one answer for each expert. An answer is refused with status 409 if that expert has given
+    a different one or the question is closed, and with 422 if it names other variables or contradicts certain
+    knowledge.
 
-    >>> for question in job.questions():  # doctest: +SKIP
-    ...     if question.kind == "fixed":
-    ...         question.fixed({"age", "sex"} & set(question.variables), 0.95, expert="Admissions")
-    ...     else:
-    ...         question.unknown(expert="Admissions")
+    Example:
+        >>> for question in job.questions():  # doctest: +SKIP
+        ...     if question.kind == "fixed":
+        ...         question.fixed({"age", "sex"} & set(question.variables), 0.95, expert="Admissions")
+        ...     else:
+        ...         question.unknown(expert="Admissions")
     """
 
     id: str
@@ -58,27 +58,56 @@ class Question:
         expert: str | None = None,
         comment: str | None = None,
     ) -> None:
-        """For a pair: `cause` directly affects `effect`. The class describes the rest, and the errors.
+        """For a pair: say that one variable directly affects the other.
 
-        >>> question.answer("season", "humidity", 0.9, expert="Day shift")  # doctest: +SKIP
+        Args:
+            cause: One of the question's two variables.
+            effect: The other.
+            probability: The belief in the answer, from 0 to 1.
+            expert: Who is answering.
+            comment: A remark for the analyst.
+
+        Raises:
+            ServiceError: The answer was refused, for a reason that the class lists.
+
+        Example:
+            >>> question.answer("season", "humidity", 0.9, expert="Day shift")  # doctest: +SKIP
         """
         self._say({"from": cause, "to": effect}, probability, expert, comment)
 
     def unrelated(
         self, probability: float = 1, *, expert: str | None = None, comment: str | None = None
     ) -> None:
-        """For a pair: neither directly affects the other. The class describes the parameters and errors.
+        """For a pair: say that neither directly affects the other.
 
-        >>> question.unrelated(0.75)  # doctest: +SKIP
+        Args:
+            probability: The belief in the answer, from 0 to 1.
+            expert: Who is answering.
+            comment: A remark for the analyst.
+
+        Raises:
+            ServiceError: The answer was refused, for a reason that the class lists.
+
+        Example:
+            >>> question.unrelated(0.75)  # doctest: +SKIP
         """
         self._say({"answer": "unrelated"}, probability, expert, comment)
 
     def hidden_cause(
         self, probability: float = 1, *, expert: str | None = None, comment: str | None = None
     ) -> None:
-        """For a pair: something outside the table drives both. The class describes parameters and errors.
+        """For a pair: say that something outside the table drives both.
 
-        >>> question.hidden_cause(0.9, comment="Both follow the weather.")  # doctest: +SKIP
+        Args:
+            probability: The belief in the answer, from 0 to 1.
+            expert: Who is answering.
+            comment: A remark for the analyst.
+
+        Raises:
+            ServiceError: The answer was refused, for a reason that the class lists.
+
+        Example:
+            >>> question.hidden_cause(0.9, comment="Both follow the weather.")  # doctest: +SKIP
         """
         self._say({"answer": "hidden_cause"}, probability, expert, comment)
 
@@ -90,9 +119,19 @@ class Question:
         expert: str | None = None,
         comment: str | None = None,
     ) -> None:
-        """For `fixed`: nothing else in the table affects these `variables`. The class describes the rest.
+        """For a `fixed` question: say which variables nothing else in the table affects.
 
-        >>> question.fixed(["season", "shift"], 0.95)  # doctest: +SKIP
+        Args:
+            variables: Some of the question's variables, or none of them.
+            probability: The belief in the answer, from 0 to 1.
+            expert: Who is answering.
+            comment: A remark for the analyst.
+
+        Raises:
+            ServiceError: The answer was refused, for a reason that the class lists.
+
+        Example:
+            >>> question.fixed(["season", "shift"], 0.95)  # doctest: +SKIP
         """
         self._say({"fixed": _names(variables)}, probability, expert, comment)
 
@@ -104,46 +143,85 @@ class Question:
         expert: str | None = None,
         comment: str | None = None,
     ) -> None:
-        """For `order`: `groups` come about in turn, and each is a name or several that tie.
+        """For an `order` question: say in which order the variables come about.
 
-        Any variable can be left out. The class describes the rest, and the errors.
+        Args:
+            groups: From first to last, each a name or several names that tie. Any can be left out.
+            probability: The belief in the answer, from 0 to 1.
+            expert: Who is answering.
+            comment: A remark for the analyst.
 
-        >>> question.order(["season", ["humidity", "shift"], "crust"], 0.8)  # doctest: +SKIP
+        Raises:
+            ServiceError: The answer was refused, for a reason that the class lists.
+
+        Example:
+            >>> question.order(["season", ["humidity", "shift"], "crust"], 0.8)  # doctest: +SKIP
         """
         self._say({"groups": [_names(group) for group in groups]}, probability, expert, comment)
 
     def unknown(self, *, expert: str | None = None, comment: str | None = None) -> None:
-        """For any kind: the expert does not know. The class describes the parameters and errors.
+        """For any kind of question: say that the expert does not know.
 
-        >>> question.unknown(expert="Night shift")  # doctest: +SKIP
+        Args:
+            expert: Who is answering.
+            comment: A remark for the analyst.
+
+        Raises:
+            ServiceError: The answer was refused, for a reason that the class lists.
+
+        Example:
+            >>> question.unknown(expert="Night shift")  # doctest: +SKIP
         """
         self._say({"answer": "unknown"}, None, expert, comment)
 
     def send(self, answer: Json) -> None:
-        """Give an `answer` in the form that the API takes. The class describes the errors.
+        """Give an answer in the form that the API takes.
 
-        >>> question.send({"answer": "unrelated", "probability": 0.9})  # doctest: +SKIP
+        Args:
+            answer: The body for the question's callback URL.
+
+        Raises:
+            ServiceError: The answer was refused, for a reason that the class lists.
+
+        Example:
+            >>> question.send({"answer": "unrelated", "probability": 0.9})  # doctest: +SKIP
         """
-        self._transport.call("POST", self.callback_url, json=_without_gaps(answer))
+        self._transport.call("POST", self.callback_url, json=without_gaps(answer))
 
     def correct(self, answer: Json) -> str:
-        """Like `send`, but in place of any earlier answer from the same expert.
+        """Give an answer in place of any earlier one from the same expert.
 
-        Returns the id of the job that holds it, which is a revision if the question's own job has ended.
+        Args:
+            answer: As for `send`.
 
-        >>> question.correct({"from": "season", "to": "humidity", "expert": "Day shift"})  # doctest: +SKIP
+        Returns:
+            The id of the job that holds it, which is a revision if the question's own job has ended.
+
+        Raises:
+            ServiceError: The answer was refused, for a reason that the class lists.
+
+        Example:
+            >>> question.correct({"answer": "unrelated", "expert": "Day shift"})  # doctest: +SKIP
         """
-        return str(self._transport.call("PUT", self.callback_url, json=_without_gaps(answer)).json()["job"])
+        return str(self._transport.call("PUT", self.callback_url, json=without_gaps(answer)).json()["job"])
 
     def withdraw(self, expert: str | None = None, *, revise: bool = False) -> str:
-        """Take back the answer of this `expert`, who need not be named if there is no other.
+        """Take an answer back.
 
-        Returns the id of the job that goes without it. Raises ServiceError (409) if the answer was given on a
-        page, or if the job has ended and `revise` does not allow a revision of it.
+        Args:
+            expert: Whose answer. They need not be named if there is no other.
+            revise: Whether to make a revision of the job, if that has ended.
 
-        >>> question.withdraw("Day shift")  # doctest: +SKIP
+        Returns:
+            The id of the job that goes without the answer.
+
+        Raises:
+            ServiceError: The answer was given on a page, or the job has ended and `revise` is false.
+
+        Example:
+            >>> question.withdraw("Day shift")  # doctest: +SKIP
         """
-        query = _without_gaps({"expert": expert, "revise": revise or None})
+        query = without_gaps({"expert": expert, "revise": revise or None})
         return str(self._transport.call("DELETE", self.callback_url, params=query).json()["job"])
 
     def _say(self, said: Json, probability: float | None, expert: str | None, comment: str | None) -> None:
@@ -152,7 +230,3 @@ class Question:
 
 def _names(names: str | Iterable[str]) -> list[str]:
     return [names] if isinstance(names, str) else list(names)
-
-
-def _without_gaps(fields: Json) -> Json:
-    return {name: value for name, value in fields.items() if value is not None}

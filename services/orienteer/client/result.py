@@ -1,13 +1,12 @@
 """A learned network, and what can be asked of it."""
 
-import json
 from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from orienteer import networks
-from orienteer.client.transport import Transport
+from orienteer.client.transport import Transport, without_gaps
 from orienteer.json_types import Json
 
 if TYPE_CHECKING:
@@ -19,7 +18,10 @@ Values = Mapping[str, str | float]
 
 
 class Result:
-    """Exports, queries and the pyAgrum network come from the service, and so from the job's latest graph."""
+    """A job's network, as `Job.result` gives it.
+
+    Exports, queries, effects and the pyAgrum network come from the service, which uses the latest graph.
+    """
 
     def __init__(self, data: Json, transport: Transport, job_path: str) -> None:
         self._data, self._transport, self._job_path = data, transport, job_path
@@ -37,27 +39,43 @@ class Result:
         return self.export("svg").decode()
 
     def to_dict(self) -> Json:
-        """The result's JSON, which the library's functions take as they take its own Result."""
+        """The result's JSON, which the library's functions take as they take its own Result.
+
+        Example:
+            >>> result.to_dict()["check"]  # doctest: +SKIP
+        """
         return self._data
 
     def to_networkx(self) -> "networkx.DiGraph[str]":
-        """The graph, as `orienteer.networks.to_networkx` gives it. Raises ImportError without networkx.
+        """The graph, as `orienteer.networks.to_networkx` gives it.
 
-        >>> list(result.to_networkx().predecessors("rejected"))  # doctest: +SKIP
+        Raises:
+            ImportError: networkx is not installed.
+
+        Example:
+            >>> list(result.to_networkx().predecessors("rejected"))  # doctest: +SKIP
         """
         return networks.to_networkx(self._data)
 
     def to_pandas(self) -> "pandas.DataFrame":
-        """The edges, one a row. Raises ImportError without pandas.
+        """The edges, one a row.
 
-        >>> result.to_pandas().query("direction < 0.9")  # doctest: +SKIP
+        Raises:
+            ImportError: pandas is not installed.
+
+        Example:
+            >>> result.to_pandas().query("direction < 0.9")  # doctest: +SKIP
         """
         return networks.edge_frame(self._data)
 
     def to_pyagrum(self) -> "pyagrum.BayesNet":
-        """The network fitted to the job's table. Raises ServiceError if its tables would be too large.
+        """The network fitted to the job's table.
 
-        >>> result.to_pyagrum().cpt("rejected")  # doctest: +SKIP
+        Raises:
+            ServiceError: Its probability tables would be too large.
+
+        Example:
+            >>> result.to_pyagrum().cpt("rejected")  # doctest: +SKIP
         """
         return networks.to_pyagrum(self.export("xmlbif"))
 
@@ -70,7 +88,8 @@ class Result:
         Raises:
             ServiceError: The format is unknown, or the network is too large for it.
 
-        >>> result.export("dot").decode()  # doctest: +SKIP
+        Example:
+            >>> result.export("dot").decode()  # doctest: +SKIP
         """
         return self._transport.call("GET", f"{self._job_path}/export/{format}").content
 
@@ -83,7 +102,8 @@ class Result:
         Raises:
             InputError: No format has that extension.
 
-        >>> result.save("bakery.svg")  # doctest: +SKIP
+        Example:
+            >>> result.save("bakery.svg")  # doctest: +SKIP
         """
         Path(path).write_bytes(self.export(networks.format_for(Path(path))))
 
@@ -105,7 +125,8 @@ class Result:
         Raises:
             ServiceError: A name is unknown, or a number lies outside the data.
 
-        >>> result.query("rejected", do={"mixing_time": "long"})["probabilities"]  # doctest: +SKIP
+        Example:
+            >>> result.query("rejected", do={"mixing_time": "long"})["probabilities"]  # doctest: +SKIP
         """
         return self._ask("query", target=target, evidence=dict(evidence or {}), do=dict(do or {}), bins=bins)
 
@@ -122,12 +143,21 @@ class Result:
         """How much `outcome` changes if `cause` is set to the second of `values` in place of the first.
 
         Args:
-            cause, outcome, values, state, steps, curve: As for `orienteer.effects.effect`, as is the reply.
+            cause: The variable that is set.
+            outcome: The variable that is watched.
+            values: The cause's value before and after. By default its quartiles, or its two commonest states.
+            state: For an outcome of categories, the one whose chance is meant. By default the last.
+            steps: In a table with time, how many steps later to watch the outcome.
+            curve: Whether to add the change across the range of a numeric cause.
+
+        Returns:
+            The same as `orienteer.effects.effect`: an `estimate`, its `interval`, and how they were made.
 
         Raises:
             ServiceError: A name is unknown, or a value lies outside the data.
 
-        >>> result.effect("price", "sales", (20, 21))["interval"]  # doctest: +SKIP
+        Example:
+            >>> result.effect("price", "sales", (20, 21))["interval"]  # doctest: +SKIP
         """
         pair = None if values is None else list(values)
         return self._ask(
@@ -138,17 +168,19 @@ class Result:
         """The effects on `outcome` of its causes, the largest first.
 
         Args:
-            outcome, state: As for `orienteer.effects.drivers`, as is the reply.
+            outcome: The variable whose causes are ranked.
+            state: For an outcome of categories, the one whose chance is meant. By default the last.
+
+        Returns:
+            The same as `orienteer.effects.drivers`: a list of effects in `drivers`, and `warnings`.
 
         Raises:
             ServiceError: The outcome or the state is unknown.
 
-        >>> [one["summary"] for one in result.drivers("rejected")["drivers"]]  # doctest: +SKIP
+        Example:
+            >>> [one["summary"] for one in result.drivers("rejected")["drivers"]]  # doctest: +SKIP
         """
         return self._ask("drivers", outcome=outcome, state=state)
 
     def _ask(self, route: str, **body: object) -> Json:
-        given = {name: value for name, value in body.items() if value is not None}
-        # Values often come out of a DataFrame, as NumPy's scalars.
-        plain = json.loads(json.dumps(given, default=lambda value: value.tolist()))
-        return self._transport.call("POST", f"{self._job_path}/{route}", json=plain).json()
+        return self._transport.call("POST", f"{self._job_path}/{route}", json=without_gaps(body)).json()

@@ -7,8 +7,8 @@ from urllib.parse import quote
 from uuid import uuid4
 
 from orienteer.client.dataset import Data, Dataset, upload, uploaded
-from orienteer.client.job import Job
-from orienteer.client.transport import RETRIES, Transport
+from orienteer.client.job import Job, asking
+from orienteer.client.transport import RETRIES, Transport, without_gaps
 from orienteer.errors import InputError
 from orienteer.json_types import Json
 
@@ -16,11 +16,11 @@ DEFAULT_URL = "http://127.0.0.1:8000"
 
 
 class Client:
-    """`url` and `key` default to ORIENTEER_URL and ORIENTEER_API_KEY.
+    """A connection to a running service.
 
     Args:
-        url: The service's address.
-        key: An API key.
+        url: The service's address. By default ORIENTEER_URL, or else port 8000 of this machine.
+        key: An API key. By default ORIENTEER_API_KEY.
         retries: How often a call is tried again after a passing fault.
 
     Raises:
@@ -85,14 +85,9 @@ class Client:
             >>> client.submit("bakery.csv", {"fixed": ["season"]}, questions=5).result()  # doctest: +SKIP
         """
         dataset = uploaded(self._transport, data)
-        asking = {"max": questions} if isinstance(questions, int) else questions
-        body = {
-            "dataset": dataset.id,
-            "knowledge": knowledge,
-            "questions": asking if questions else None,
-            **fields,
-        }
-        body = {name: value for name, value in body.items() if value is not None}
+        body = without_gaps(
+            {"dataset": dataset.id, "knowledge": knowledge, "questions": asking(questions), **fields}
+        )
         reply = self._transport.call("POST", "/v1/jobs", idempotency_key or str(uuid4()), json=body)
         return Job(reply.json(), self._transport)
 

@@ -1,5 +1,6 @@
 """HTTP with retries, and the service's problem documents as exceptions."""
 
+import json
 from copy import copy
 from typing import Any
 from urllib.parse import urlsplit
@@ -18,12 +19,9 @@ TIMEOUTS = (10, 600)
 class ServiceError(OSError):
     """The service refused a request, or could not be reached (`status` is then None).
 
-    Attributes
-    ----------
-    status
-        The reply's HTTP status.
-    problem
-        The reply's problem document. Its `errors` name the fields at fault.
+    Attributes:
+        status: The reply's HTTP status.
+        problem: The reply's problem document. Its `errors` name the fields at fault.
     """
 
     def __init__(self, message: str, status: int | None = None, problem: Json | None = None) -> None:
@@ -63,6 +61,9 @@ class Transport:
         headers = {"Idempotency-Key": once} if once else {}
         if self._key:
             headers["Authorization"] = f"Bearer {self._key}"
+        if "json" in request:
+            headers["Content-Type"] = "application/json"
+            request["data"] = json.dumps(request.pop("json"), default=_plain).encode()
         try:
             reply = self._session.request(method, url, headers=headers, timeout=TIMEOUTS, **request)
         except (requests.ConnectionError, requests.Timeout) as error:
@@ -78,3 +79,16 @@ class Transport:
 
     def close(self) -> None:
         self._session.close()
+
+
+def without_gaps(fields: Json) -> Json:
+    return {name: value for name, value in fields.items() if value is not None}
+
+
+def _plain(value: Any) -> Any:
+    """Values often come out of a DataFrame, as NumPy's scalars and arrays, or as a set of names."""
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    if isinstance(value, set | frozenset):
+        return sorted(value)
+    raise TypeError(f"A {type(value).__name__} cannot be sent to the service.")

@@ -14,6 +14,8 @@ from orienteer.json_types import Json
 
 @dataclass(frozen=True)
 class Event:
+    """One webhook message. `data` is the question or the job that it is about."""
+
     id: str
     """The same on every delivery of one message, which may arrive more than once."""
     type: str
@@ -29,10 +31,9 @@ class Event:
 def new_secret() -> str:
     """A random secret for a job's webhook, which its receiver then passes to `verify_webhook`.
 
-    Examples
-    --------
-    >>> new_secret()[:6]
-    'whsec_'
+    Example:
+        >>> new_secret()[:6]
+        'whsec_'
     """
     return "whsec_" + base64.b64encode(secrets.token_bytes(32)).decode()
 
@@ -40,23 +41,16 @@ def new_secret() -> str:
 def verify_webhook(body: bytes, headers: Mapping[str, str], secret: str | Sequence[str]) -> Event:
     """The event in a webhook's request, once its signature has been checked.
 
-    Parameters
-    ----------
-    body
-        The request's bytes, as they arrived.
-    headers
-        The request's headers.
-    secret
-        The secret that the job was given. While you change secrets, give the old and the new.
+    Args:
+        body: The request's bytes, as they arrived.
+        headers: The request's headers.
+        secret: The secret that the job was given. While you change secrets, give the old and the new.
 
-    Raises
-    ------
-    WebhookVerificationError
-        If the message is forged, altered or over five minutes old.
+    Raises:
+        WebhookVerificationError: The message is forged, altered or over five minutes old.
 
-    Examples
-    --------
-    >>> event = verify_webhook(request.get_data(), request.headers, secret)  # doctest: +SKIP
+    Example:
+        >>> event = verify_webhook(request.get_data(), request.headers, secret)  # doctest: +SKIP
     """
     lowered = {name.lower(): value for name, value in headers.items()}
     *others, last = [secret] if isinstance(secret, str) else secret

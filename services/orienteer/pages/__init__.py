@@ -46,11 +46,9 @@ def front() -> ResponseReturnValue:
 @blueprint.after_request
 def guard(response: Response) -> Response:
     response.headers["Content-Security-Policy"] = POLICY
-    response.headers["X-Content-Type-Options"] = "nosniff"
     # An expert's address holds a token, which no other site, cache or search engine may learn.
     response.headers["Referrer-Policy"] = "no-referrer"
     response.headers["X-Robots-Tag"] = "noindex"
-    response.headers.setdefault("Cache-Control", "no-store")
     return response
 
 

@@ -1,8 +1,6 @@
 """What the analyst takes from a finished clustering."""
 
-from io import BytesIO
-
-from flask import Blueprint, Response, g, redirect, request, send_file, url_for
+from flask import Blueprint, Response, g, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
 from orienteer.errors import InputError
@@ -12,13 +10,14 @@ from orienteer.pages.job import show
 from orienteer.pages.revisions import uploaded_like
 from orienteer.runtime.errors import Conflict
 from orienteer.store import datasets
+from orienteer.web.responses import attachment
 
 blueprint = Blueprint("clusters", __name__, url_prefix="/app/jobs/<job_id>/clusters")
 
 
 @blueprint.get("")
 def download(job_id: str) -> Response:
-    return _attachment(labels.labels_csv(g.tenant, job_id), labels.file_name(g.tenant, job_id))
+    return attachment(labels.labels_csv(g.tenant, job_id), "text/csv", labels.file_name(g.tenant, job_id))
 
 
 @blueprint.post("/copy")
@@ -41,10 +40,4 @@ def assign(job_id: str) -> ResponseReturnValue:
             datasets.delete(g.tenant, dataset["id"])
     except InputError as error:
         return show(job_id, str(error)), 422
-    return _attachment(content, labels.file_name(g.tenant, job_id, "new rows"))
-
-
-def _attachment(content: bytes, name: str) -> Response:
-    response = send_file(BytesIO(content), "text/csv", as_attachment=True, download_name=name)
-    response.cache_control.no_store = True
-    return response
+    return attachment(content, "text/csv", labels.file_name(g.tenant, job_id, "new rows"))

@@ -1,5 +1,6 @@
 """A job as the analyst sees it: its phases, its graph or clusters, and its questions."""
 
+import re
 from collections import Counter
 from contextlib import suppress
 from typing import Any
@@ -9,6 +10,7 @@ from flask.typing import ResponseReturnValue
 
 from orienteer.jobs import jobs, labels, revisions
 from orienteer.jobs.experts import links, questions
+from orienteer.jobs.queueing import presence
 from orienteer.json_types import Json
 from orienteer.networks.formats.drawing import MAX_EDGES
 from orienteer.pages.picture import is_large, picture
@@ -49,7 +51,7 @@ def show(job_id: str, problem: str | None = None) -> str:
         with suppress(Conflict):  # it ended before it had one
             result = jobs.result(g.tenant, job_id)
     if result is None:
-        return job_page("phases.html", job_id)
+        return job_page("phases.html", job_id, has_worker=presence.any_with_slots())
     if job["kind"] == "clustering":
         dataset = datasets.get(g.tenant, job["dataset"])
         return job_page(
@@ -79,6 +81,7 @@ def _graph_page(job_id: str, result: Json) -> str:
         [question for question in asked if question["status"] == "pending"],
         address_of=lambda name: url_for(".show", job_id=job_id, focus=name),
     )
+    drawn = set(map(int, re.findall(r'id="edge-(\d+)"', graph)))
     return job_page(
         "graph.html",
         job_id,
@@ -92,7 +95,7 @@ def _graph_page(job_id: str, result: Json) -> str:
         edges=[
             (index, edge)
             for index, edge in enumerate(result["edges"])
-            if focus in (None, edge["from"], edge["to"]) or f'id="edge-{index}"' in graph
+            if focus in (None, edge["from"], edge["to"]) or index in drawn
         ],
         fellows=[
             name

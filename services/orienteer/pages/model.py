@@ -1,9 +1,8 @@
 """What the analyst takes from a finished job: "what if" answers and exports."""
 
-from io import BytesIO
 from typing import Any
 
-from flask import Blueprint, g, request, send_file
+from flask import Blueprint, g, request
 from flask.typing import ResponseReturnValue
 
 from orienteer.effects import wording
@@ -12,6 +11,7 @@ from orienteer.jobs import models
 from orienteer.networks import FORMATS
 from orienteer.pages import plots
 from orienteer.pages.job import job_page
+from orienteer.web.responses import attachment
 
 blueprint = Blueprint("model", __name__, url_prefix="/app/jobs/<job_id>")
 
@@ -28,7 +28,7 @@ def what_if(job_id: str) -> ResponseReturnValue:
             values = [asked[end] for end in ("before", "after") if end in asked] or None
             steps = request.args.get("steps", type=int)
             context["effect"] = models.effect(
-                g.tenant, job_id, cause, outcome, values, state, steps, curve=True
+                g.tenant, job_id, cause, outcome, values=values, state=state, steps=steps, curve=True
             )
         elif outcome:
             context["ranking"] = models.drivers(g.tenant, job_id, outcome, state)
@@ -49,7 +49,4 @@ def download(job_id: str, format: str) -> ResponseReturnValue:
         content = models.export(g.tenant, job_id, format)
     except InputError as error:
         return downloads(job_id, str(error)), 422
-    name = models.file_name(g.tenant, job_id, format)
-    response = send_file(BytesIO(content), FORMATS[format].media_type, as_attachment=True, download_name=name)
-    response.cache_control.no_store = True
-    return response
+    return attachment(content, FORMATS[format].media_type, models.file_name(g.tenant, job_id, format))

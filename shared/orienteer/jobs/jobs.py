@@ -1,5 +1,7 @@
 """What a tenant can ask of a job that has been submitted."""
 
+from pathlib import PurePath
+
 from sqlalchemy import select
 
 from orienteer.jobs import lifecycle
@@ -31,6 +33,13 @@ def page(
         return find_page(db, Job, job_view, cursor, limit, tenant=tenant, **filters)
 
 
+def title(tenant: str, job_id: str) -> str:
+    """The job's name or else its table's, for naming files. It may be empty."""
+    with reading() as db:
+        job = find(db, Job, tenant, job_id)
+        return job.name or PurePath(db.get_one(Dataset, job.dataset_id).name or "").stem
+
+
 def request(tenant: str, job_id: str) -> Json:
     """The job as it was submitted, with defaults filled in and without its webhook."""
     with reading() as db:
@@ -43,7 +52,9 @@ def result(tenant: str, job_id: str) -> Json:
         if job.result is not None:
             return job.result | {"provisional": job.status != "succeeded"}
     if job.status in ENDED:
-        raise Conflict(f"The job has no result, because it {_ending(job)}. {job.error or ''}".strip())
+        raise Conflict(
+            f"The job has no result, because it {lifecycle.ending(job)}. {job.error or ''}".strip()
+        )
     raise Conflict(f"The job is {job.status}, and has no result yet.")
 
 
@@ -76,7 +87,7 @@ def finish(tenant: str, job_id: str) -> Json:
     with writing() as db:
         job = find(db, Job, tenant, job_id, lock=True)
         if job.status in ("failed", "cancelled"):
-            raise Conflict(f"The job cannot be finished, because it {_ending(job)}.")
+            raise Conflict(f"The job cannot be finished, because it {lifecycle.ending(job)}.")
         if job.status != "succeeded" and not job.finishing:
             job.finishing = True
             lifecycle.record(db, job, "job.finishing")
@@ -90,7 +101,7 @@ def cancel(tenant: str, job_id: str) -> Json:
     with writing() as db:
         job = find(db, Job, tenant, job_id, lock=True)
         if job.status in ("succeeded", "failed"):
-            raise Conflict(f"The job cannot be cancelled, because it {_ending(job)}.")
+            raise Conflict(f"The job cannot be cancelled, because it {lifecycle.ending(job)}.")
         if job.status != "cancelled":
             lifecycle.end(db, job, "cancelled")
         return job_view(job)
@@ -101,7 +112,3 @@ def delete(tenant: str, job_id: str) -> None:
     with writing() as db:
         db.delete(find(db, Job, tenant, job_id, lock=True))
         trash.remove_now(db, [storage.job_folder(job_id)])
-
-
-def _ending(job: Job) -> str:
-    return "was cancelled" if job.status == "cancelled" else f"has {job.status}"

@@ -50,9 +50,7 @@ def copy_name(dataset: Json) -> str:
 
 
 def file_name(tenant: str, job_id: str, what: str = "clusters") -> str:
-    job = jobs.get(tenant, job_id)
-    title = job["name"] or PurePath(datasets.get(tenant, job["dataset"])["name"] or "").stem
-    return f"{title} {what}.csv".replace("/", "-").replace("\\", "-").strip()
+    return f"{jobs.title(tenant, job_id)} {what}.csv".replace("/", "-").replace("\\", "-").strip()
 
 
 def labels_csv(tenant: str, job_id: str) -> bytes:

@@ -62,6 +62,11 @@ def end(db: Session, job: Job, status: str, error: str | None = None) -> None:
     announce(db, job, f"job.{status}", job_view(job))
 
 
+def ending(job: Job) -> str:
+    """How a job ended, in words that follow "the job"."""
+    return "was cancelled" if job.status == "cancelled" else f"has {job.status}"
+
+
 def stop_steps(db: Session, job: Job) -> None:
     db.execute(delete(Step).filter_by(job_id=job.id))
     dispatch.on_commit(db)

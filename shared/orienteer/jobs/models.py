@@ -7,7 +7,7 @@ waits.
 import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from pathlib import PurePath
+from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -26,7 +26,7 @@ from orienteer.networks.model import Description
 from orienteer.networks.queries import Answer
 from orienteer.runtime.errors import Conflict
 from orienteer.runtime.offload import offload
-from orienteer.store import datasets, storage
+from orienteer.store import storage
 from orienteer.tables.names import require_known
 
 Reply = TypeVar("Reply")
@@ -56,18 +56,11 @@ def outline(tenant: str, job_id: str, names: Sequence[str]) -> Outline:
     return Outline(learned.result.variables, {}, {}, False)
 
 
-def effect(
-    tenant: str,
-    job_id: str,
-    cause: str,
-    outcome: str,
-    values: Sequence[Value] | None = None,
-    state: Value | None = None,
-    steps: int | None = None,
-    curve: bool = False,
-) -> Effect:
-    learned = _learned(tenant, job_id)
-    return offload(_with_variables, effect_among, learned, cause, outcome, values, state, steps, curve)
+def effect(tenant: str, job_id: str, cause: str, outcome: str, **options: Any) -> Effect:
+    """`options` are those of `orienteer.effects.effect`."""
+    return offload(
+        _with_variables, partial(effect_among, **options), _learned(tenant, job_id), cause, outcome
+    )
 
 
 def drivers(tenant: str, job_id: str, outcome: str, state: Value | None = None) -> Drivers:
@@ -104,10 +97,9 @@ def export(tenant: str, job_id: str, format: str, focus: str | None = None, lege
 
 
 def file_name(tenant: str, job_id: str, format: str) -> str:
-    """A name for an export that tells it from others: the job's name or else its table's, and the day."""
-    job = jobs.get(tenant, job_id)
-    name = job["name"] or PurePath(datasets.get(tenant, job["dataset"])["name"] or "").stem
-    words = [*re.findall(r"\w+", name[:80]), "network", job["created_at"][:10]]
+    """A name for an export that tells it from others: the job's title, and the day."""
+    day = jobs.get(tenant, job_id)["created_at"][:10]
+    words = [*re.findall(r"\w+", jobs.title(tenant, job_id)[:80]), "network", day]
     return "-".join(words) + networks.FORMATS[format].suffix
 
 

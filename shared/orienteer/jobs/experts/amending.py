@@ -32,8 +32,7 @@ def changeable(db: Session, line: list[Job]) -> Job:
     if job.status not in ENDED:
         return job
     if job.status != "succeeded" and not job.amends:
-        ending = "was cancelled" if job.status == "cancelled" else "has failed"
-        raise Conflict(f"It is too late for that: the job {ending}.")
+        raise Conflict(f"It is too late for that: the job {lifecycle.ending(job)}.")
     if len(line) > MOST_REVISIONS:
         raise Conflict(f"This job has been revised {MOST_REVISIONS} times, which is the limit.")
     revision = Job(

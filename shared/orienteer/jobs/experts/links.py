@@ -7,6 +7,7 @@ from orienteer.jobs import lifecycle
 from orienteer.jobs.text_fields import line_of_text
 from orienteer.json_types import Json
 from orienteer.runtime.errors import NotFound
+from orienteer.store import idempotency
 from orienteer.store.database import reading, writing
 from orienteer.store.lookup import find
 from orienteer.store.records import Job, Link, new_id, new_token
@@ -19,10 +20,19 @@ class LinkRequestSchema(Schema):
     show_graph = fields.Boolean(load_default=False, **about("Whether the expert may see the whole graph."))
 
 
-def issue(tenant: str, job_id: str, expert: str | None = None, show_graph: bool = False) -> Json:
+def issue(
+    tenant: str,
+    job_id: str,
+    expert: str | None = None,
+    show_graph: bool = False,
+    idempotency_key: str | None = None,
+) -> Json:
     with writing() as db:
         job = find(db, Job, tenant, job_id, lock=True)
         link = Link(id=new_id("invite"), tenant=tenant, job_id=job_id, token=new_token("link"))
+        [first_id] = idempotency.claim(db, tenant, idempotency_key, [job_id, expert, show_graph], [link.id])
+        if first_id != link.id:
+            return link_view(job, find(db, Link, tenant, first_id))
         link.expert, link.show_graph = expert, show_graph
         db.add(link)
         lifecycle.record(db, job, "link.issued", link=link.id, expert=expert)

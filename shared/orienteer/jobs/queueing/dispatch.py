@@ -61,7 +61,7 @@ def _slots(connection: Connection) -> tuple[Counter[str], Counter[str]]:
     """The free slots of each queue that has any, and the slots that each tenant holds."""
     now = time.time()
     workers = dict(connection.execute(_LIVE_WORKERS, {"now": now}).all())
-    free = sum(map(Counter, workers.values()), Counter[str]())
+    free = sum((Counter(slots) for slots in workers.values()), Counter[str]())
     held, latest_start = Counter[str](), 0.0
     for queue, tenant, worker, started_at in connection.execute(_SENT_STEPS):
         held[tenant] += 1
