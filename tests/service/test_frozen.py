@@ -2,10 +2,13 @@
 
 import signal
 import sys
+from contextlib import suppress
 
+import psutil
 import pytest
 
 from orienteer.runtime.errors import Unavailable
+from orienteer.runtime.supervisor import LOOKS_IN_A_LEASE, Supervisor
 from orienteer.store import write_lock
 from tests.support.processes import alive
 from tests.support.samples import ENDLESS, chains
@@ -65,12 +68,31 @@ def test_a_writer_that_gives_up_waiting_leaves_the_lock_free(tmp_path, monkeypat
         pass
 
 
+def test_a_stopped_process_is_ended_even_after_its_parent_has_been():
+    parent = psutil.Popen(["sh", "-c", "sleep 600 & wait"])
+    [child], supervisor = eventually(parent.children), Supervisor()
+    try:
+        for process in (parent, child):  # a look comes between the two, so the parent is ended first
+            process.suspend()
+            eventually(lambda process=process: process.status() == psutil.STATUS_STOPPED)
+            supervisor._end_the_frozen()
+        for _ in range(LOOKS_IN_A_LEASE - 1):
+            supervisor._end_the_frozen()
+        assert parent.wait(30) == -signal.SIGKILL and alive(child)
+        supervisor._end_the_frozen()
+        eventually(lambda: not alive(child), 10)
+    finally:
+        with suppress(psutil.NoSuchProcess):
+            child.kill()
+
+
 def frozen_parts_are_replaced(service, dataset):
     endless = service.submit(dataset, **ENDLESS)
     eventually(lambda: service.status(endless) == "running")
     parts = service.server.descendants()
     for part in parts:
-        part.suspend()
+        with suppress(psutil.NoSuchProcess):
+            part.suspend()
     eventually(lambda: not any(map(alive, parts)))
     service.wait_until("/readyz", service.server)
     eventually(lambda: service.events(endless, "step.retried"))

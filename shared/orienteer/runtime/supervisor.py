@@ -76,9 +76,10 @@ class Supervisor:
     def _end_the_frozen(self) -> None:
         """Looks are counted rather than seconds, so a pause of the whole service harms nothing."""
         before, self._seen_stopped = self._seen_stopped, Counter()
-        for process in psutil.Process().children(recursive=True):
+        # One whose parent has been ended is no descendant any more, and would stay stopped for ever.
+        for process in {*psutil.Process().children(recursive=True), *before}:
             with suppress(psutil.Error):
-                if process.status() == psutil.STATUS_STOPPED:
+                if process.is_running() and process.status() == psutil.STATUS_STOPPED:
                     self._seen_stopped[process] = before[process] + 1
                     if before[process] >= LOOKS_IN_A_LEASE:
                         log.warning(
