@@ -4,22 +4,27 @@ On logarithms the same search finds products, ratios and powers. One matrix inve
 others predict almost exactly, and only those are looked at further.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import TypeVar
 
 import numpy as np
 
-from orienteer.arrays import Floats, Mask
+from orienteer.arrays import Floats, Integers, Mask
 from orienteer.tables.derived.samples import middles
 
 TRIAL_ROWS = 1000
 _BLOCK = 200
 """A wider table is searched in overlapping blocks of neighbouring columns, so the cost is linear in width."""
 _MOST_INPUTS = 60
+_MOST_IN_VAIN = 24
+"""Suspects in a row that give no equation. Where one cause drives every column closely, all are suspects."""
 _RIDGE = 1e-9
 
+Found = TypeVar("Found")
 
-def equations(cells: Floats) -> Iterator[tuple[list[int], Floats]]:
-    """Rows of `cells`, and weights under which their sum is nearly constant. The caller checks how nearly."""
+
+def equations(cells: Floats, check: Callable[[list[int], Floats], Found | None]) -> list[Found]:
+    """What `check` makes of sets of rows of `cells`, and weights under which their sum is nearly constant."""
     standard = cells - middles(cells)[:, None]
     distances = np.abs(standard)
     spreads = middles(distances, 0.9)
@@ -30,16 +35,26 @@ def equations(cells: Floats) -> Iterator[tuple[list[int], Floats]]:
         standard = standard[varying]
     standard /= spreads[varying, None]
     width = max(4, min(_BLOCK, cells.shape[1] // 3))
-    seen = set()
+    checked: dict[frozenset[int], Found | None] = {}
     for start in range(0, max(1, len(varying) - width // 2), width // 2):
-        for members, weights in _in_block(standard[start : start + width]):
-            found = varying[start + np.array(members)]
-            if frozenset(found.tolist()) not in seen:
-                seen.add(frozenset(found.tolist()))
-                yield found.tolist(), weights / spreads[found]
+        block, explained, in_vain = standard[start : start + width], set(), 0
+        for suspects in _suspects(block):
+            if frozenset(suspects.tolist()) in explained:
+                continue
+            in_vain += 1
+            if smallest := _smallest(block[suspects]):
+                explained.add(frozenset(suspects[smallest[0]].tolist()))
+                members = varying[start + suspects[smallest[0]]]
+                if (key := frozenset(members.tolist())) not in checked:
+                    checked[key] = check(members.tolist(), smallest[1] / spreads[members])
+                in_vain *= checked[key] is None
+            if in_vain > _MOST_IN_VAIN and len(suspects) > 2:
+                break
+    return [found for found in checked.values() if found is not None]
 
 
-def _in_block(standard: Floats) -> Iterator[tuple[list[int], Floats]]:
+def _suspects(standard: Floats) -> Iterator[Integers]:
+    """Each row that others predict almost exactly, and then those others. The best predicted come first."""
     if len(standard) < 2:
         return
     filled = _tamed(standard)
@@ -50,9 +65,7 @@ def _in_block(standard: Floats) -> Iterator[tuple[list[int], Floats]]:
     # A second column in other units would hide every other equation of the first.
     if np.count_nonzero(repeats := np.abs(correlations) > 0.9999) > np.count_nonzero(repeats.diagonal()):
         repeats = np.triu(repeats, 1)
-        for first, second in np.argwhere(repeats & (repeats.cumsum(0) == 1)).tolist():
-            if found := _smallest(standard[[first, second]]):
-                yield [first, second], found[1]
+        yield from np.argwhere(repeats & (repeats.cumsum(0) == 1))
         distinct &= ~repeats.any(0)
     places = np.flatnonzero(distinct)
     if len(places) < len(filled):
@@ -62,18 +75,14 @@ def _in_block(standard: Floats) -> Iterator[tuple[list[int], Floats]]:
     overall = np.sqrt(np.maximum((slopes @ correlations * slopes).sum(1), 0))
     # Either the others predict it very well, or they do in most rows and a few spoil the fit.
     suspects = _mostly_within(slopes / spreads @ filled, np.maximum(0.08, 0.45 * overall * (overall < 0.55)))
-    explained: set[frozenset[int]] = set()
     for at in np.flatnonzero(suspects)[np.argsort(overall[suspects], kind="stable")].tolist():
         sizes = np.abs(slopes[at])
         sizes[at] = 0
         inputs = np.argsort(-sizes, kind="stable")[
             : min(_MOST_INPUTS, (sizes > min(0.04, overall[at] / 4)).sum())
         ]
-        members = places[[at, *inputs]]
-        new = len(members) > 1 and frozenset(members.tolist()) not in explained
-        if new and (found := _smallest(standard[members])):
-            explained.add(frozenset(members[found[0]].tolist()))
-            yield members[found[0]].tolist(), found[1]
+        if len(inputs):
+            yield places[[at, *inputs]]
 
 
 def _tamed(standard: Floats) -> Floats:
@@ -105,12 +114,14 @@ def _smallest(standard: Floats) -> tuple[list[int], Floats] | None:
     kept: Mask = np.ones(cells.shape[1], bool)
     inputs = list(range(1, len(cells)))
     for trial in range(4):
-        centred = cells - cells[:, kept].mean(1, keepdims=True)
-        gram = centred[:, kept] @ centred[:, kept].T / kept.sum()
+        part = cells.compress(kept, axis=1)
+        means = part.mean(1)
+        part -= means[:, None]
+        gram = part @ part.T / part.shape[1]
         weights, left = _regress(gram, inputs)
         if left > gram[0, 0] * (1, 0.05, 0.01, 0.01)[trial]:
             return None
-        misses = np.abs(weights @ centred)
+        misses = np.abs(weights @ cells - weights @ means)
         kept = misses <= 1.5 * np.partition(misses, at := int(0.85 * len(misses)), axis=0)[at] + 1e-6
     enough = 1.5 * left + 1e3 * _RIDGE
     chosen: list[int] = []

@@ -6,7 +6,7 @@ can give one too.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -36,18 +36,23 @@ def formulas(columns: Sequence[Column]) -> Iterator[Formula]:
         return
     names, cells = list(numbers), list(numbers.values())
     start = np.array([each[:TRIAL_ROWS] for each in cells])
+
+    def check(members: list[int], weights: Floats, in_logs: bool) -> Formula | None:
+        raw = np.array([cells[at] for at in members])
+        raw = raw[:, ~(np.isnan(raw) | (in_logs & (raw == 0))).any(0)]
+        for rounded, tidy in _roundings(weights, in_logs):
+            equation = _Equation([names[at] for at in members], raw, rounded, in_logs, tidy)
+            if equation.holds() and (readings := equation.readings()):
+                return Formula(readings, dict(zip(equation.names, rounded, strict=True)), in_logs)
+        return None
+
     with np.errstate(all="ignore"):
         logs = np.log(np.abs(start))
         logs[start == 0] = np.nan
-        for in_logs, terms in ((False, start), (True, logs)):
-            for members, weights in equations(terms):
-                raw = np.array([cells[at] for at in members])
-                raw = raw[:, ~(np.isnan(raw) | (in_logs & (raw == 0))).any(0)]
-                for tidy_weights, tidy in _roundings(weights, in_logs):
-                    equation = _Equation([names[at] for at in members], raw, tidy_weights, in_logs, tidy)
-                    if equation.holds() and (readings := equation.readings()):
-                        yield Formula(readings, dict(zip(equation.names, tidy_weights, strict=True)), in_logs)
-                        break
+        found = equations(start, partial(check, in_logs=False)) + equations(
+            logs, partial(check, in_logs=True)
+        )
+    yield from found
     yield from _switched(names, cells, start[:, :400])
 
 

@@ -1,6 +1,6 @@
 """Columns that one other column settles: bands of a number, groups of states, and near copies."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -20,6 +20,8 @@ _GLANCE = 128
 """The rows that rule out almost every pair."""
 _BLOCK = 256
 """The columns that are compared with all the others at once."""
+_MOST_COPIES = 12
+"""Of one number, the likeliest that are checked in full."""
 _WILD_SHARE = 0.01
 _MANY_STATES = 6
 _BEYOND_CHANCE = 30
@@ -47,26 +49,34 @@ def _near_copies(numeric: Sequence[Column]) -> Iterator[Recoding]:
     """Numbers that rise or fall together in nearly every row, though one is rounded or has gaps."""
     if len(numeric) < 2:
         return
-    start = np.array([column.values[:_GLANCE] for column in numeric])
-    for at, alike in _moving_together(start):
-        own = start[at, : _GLANCE // 2]
-        others = start[np.ix_(alike, np.argsort(own)[: np.count_nonzero(~np.isnan(own))])]
-        ups, downs = (others[:, 1:] > others[:, :-1]).sum(1), (others[:, 1:] < others[:, :-1]).sum(1)
-        for other in alike[np.minimum(ups, downs) <= 0.15 * np.maximum(ups, downs)].tolist():
-            if _follows(numeric[at].values, numeric[other].values):
-                yield Recoding(numeric[at], numeric[other], "copy")
+    start = np.array([column.values[:MAX_STATES] for column in numeric])
+    sources = _moving_with_another(start[:, :_GLANCE])
+    if len(sources) < 2:
+        return
+    start = start[sources]
+    places = np.array([np.searchsorted(*each) for each in zip(np.sort(start), start, strict=True)], np.uint8)
+    places = np.ascontiguousarray(np.where(np.isnan(start), MISSING, places).T)
+    for at, own in enumerate(start):
+        others = places.take(np.argsort(own)[: np.count_nonzero(~np.isnan(own))], axis=0)
+        before, after = others[:-1], others[1:]
+        ups = ((after > before) & (after != MISSING)).view(np.uint8).sum(0, np.uint8)
+        downs = ((after < before) & (before != MISSING)).view(np.uint8).sum(0, np.uint8)
+        against = np.minimum(ups, downs) / np.maximum(np.maximum(ups, downs), 1)
+        against[at] = 1
+        alike = np.flatnonzero(against <= 0.15)
+        for other in alike[np.argsort(against[alike], kind="stable")[:_MOST_COPIES]].tolist():
+            source, result = numeric[sources[at]], numeric[sources[other]]
+            if _follows(source.values, result.values):
+                yield Recoding(source, result, "copy")
 
 
-def _moving_together(cells: Floats) -> Iterator[tuple[int, Integers]]:
-    """Each row of `cells` and the others that move with it, or against it, in four steps of five."""
+def _moving_with_another(cells: Floats) -> Integers:
+    """The rows of `cells` that move with another, or against it, in four steps of five."""
     steps = (cells[:, 1:] > cells[:, :-1]).astype(np.float32) - (cells[:, 1:] < cells[:, :-1])
     moves = np.abs(steps)
-    for first in range(0, len(cells), _BLOCK):
-        block = slice(first, first + _BLOCK)
-        alike = np.abs(steps[block] @ steps.T) >= 0.6 * (moves[block] @ moves.T)
-        np.fill_diagonal(alike[:, block], False)
-        for at in np.flatnonzero(alike.any(1)).tolist():
-            yield first + at, np.flatnonzero(alike[at])
+    blocks = [slice(first, first + _BLOCK) for first in range(0, len(cells), _BLOCK)]
+    alike = [(np.abs(steps[each] @ steps.T) >= 0.6 * (moves[each] @ moves.T)).sum(1) for each in blocks]
+    return np.flatnonzero(np.concatenate(alike) > 1)
 
 
 def _follows(source: Floats, result: Floats) -> bool:
@@ -79,26 +89,39 @@ def _follows(source: Floats, result: Floats) -> bool:
     against, along = sorted(
         int((apart & step).sum()) for step in (result[1:] > result[:-1], result[1:] < result[:-1])
     )
+    if along - against < 12 or against > min(2 * _WILD_SHARE * len(result), along / 4):
+        return False
     within_ties = np.count_nonzero(~apart & (result[1:] != result[:-1]))
-    wild = 2 * _WILD_SHARE * off_mode(result).sum()
+    telling = np.count_nonzero(off_mode(result))
+    wild = 2 * _WILD_SHARE * telling
     # A result that stands still over much of the range, such as an amount above a threshold, is no copy.
-    heap = np.mean(~off_mode(result)) - np.mean(~off_mode(source))
-    return bool(
-        along - against >= 12 and against <= min(wild, along / 4) and within_ties <= 2 * wild and heap < 0.15
-    )
+    heap = (np.count_nonzero(off_mode(source)) - telling) / len(result)
+    return bool(against <= wild and within_ties <= 2 * wild and heap < 0.15)
 
 
 def _bands(numeric: Sequence[Column], categorical: Sequence[Column]) -> Iterator[Recoding]:
     if not numeric or not categorical:
         return
-    start = np.array([column.values[:_GLANCE] for column in categorical]).T
-    states = np.array([len(column.states) for column in categorical])
+    codes = np.array([column.values for column in categorical])
+    start, states = codes[:, :_GLANCE].T, np.array([len(column.states) for column in categorical])
+    # Each band but the first begins with a change, and each wrong cell makes at most two more.
+    most = states - 1 + 2 * (_outside_mode(codes) // 10)
     for sources in _in_blocks(numeric, len(categorical)):
         heads = np.array([source.values[:_GLANCE] for source in sources])
-        changes = _changes(start, np.argsort(heads), ~np.isnan(np.sort(heads)[:, 1:]))
-        for source, at in np.argwhere(changes <= states + 7).tolist():
-            if _is_banded(sources[source].values, categorical[at].values):
-                yield Recoding(sources[source], categorical[at], "bands")
+        hopeful = _changes(start, np.argsort(heads), ~np.isnan(np.sort(heads)[:, 1:])) <= states + 7
+        for at in np.flatnonzero(hopeful.any(1)).tolist():
+            source, possible = sources[at], np.flatnonzero(hopeful[at])
+            order = np.argsort(source.values, kind="stable")[None]
+            changes = _changes(codes[possible].T, order, ~np.isnan(source.values[order[:, 1:]]))[0]
+            for result in (categorical[other] for other in possible[changes <= most[possible]].tolist()):
+                if _is_banded(source.values, result.values):
+                    yield Recoding(source, result, "bands")
+
+
+def _outside_mode(codes: Iterable[Codes]) -> Integers:
+    """For each column, how many cells hold another state than its commonest."""
+    counts = np.array([np.bincount(each, minlength=MISSING + 1)[:MISSING] for each in codes])
+    return np.asarray(counts.sum(1) - counts.max(1))
 
 
 def _in_blocks(sources: Sequence[Item], others: int) -> Iterator[Sequence[Item]]:
@@ -177,14 +200,15 @@ def _groups(columns: Sequence[Column], wild_share: float, fewest_states: int) ->
         return
     sizes = np.array([size for *_, size in coded])
     start = np.array([codes[: 16 * _GLANCE] for _, codes, _ in coded]).T
+    wrong = wild_share * _outside_mode(codes for _, codes, _ in coded) if wild_share else np.zeros(len(coded))
 
     def settled(sources: Sequence[int], results: Integers, rows: int) -> Mask:
-        """Whether the first rows allow that each source settles each result."""
+        """Whether the first rows allow that each source settles each result. A wrong cell is two changes."""
         own = start[:rows, sources].T
         ordered = np.sort(own, kind="stable")
         alike = (ordered[:, 1:] == ordered[:, :-1]) & (ordered[:, 1:] != MISSING)
         changes = _changes(start[:rows, results], np.argsort(own, kind="stable"), alike)
-        return changes <= (4 + 3 * rows * wild_share) * bool(wild_share)
+        return changes <= np.minimum(4 + 3 * rows * wild_share, 2 * np.floor(wrong[results]))
 
     every = np.arange(len(coded))
     for sources in _in_blocks(every[sizes >= fewest_states].tolist(), len(coded)):

@@ -33,8 +33,9 @@ def are_dates(texts: Sequence[str]) -> bool:
 
 def days(moments: pd.Series) -> Floats:
     """Days since 1970."""
-    since = pd.to_datetime(moments, utc=True) - pd.Timestamp(0, unit="s", tz="UTC")
-    return (since / pd.Timedelta(days=1)).to_numpy(np.float64, na_value=np.nan)
+    stamps = pd.DatetimeIndex(moments)
+    universal = (stamps.tz_convert(None) if stamps.tz else stamps).to_numpy()
+    return np.asarray((universal - np.datetime64(0, "s")) / np.timedelta64(1, "D"))
 
 
 def date_text(day: float) -> str:

@@ -103,18 +103,17 @@ def _without_patterns(
         design @ own_past.T,
     )
 
+    products = [
+        (np.vecdot(now, now), with_now, with_now),
+        (np.vecdot(now, own_past), with_now, with_past),
+        (np.vecdot(own_past, own_past), with_past, with_past),
+    ]
+
     def left(groups: list[int]) -> Floats:
         """What each signal's last value and these patterns leave unexplained."""
         at = [index for group in groups for index in range(ends[group], ends[group + 1])]
         inverse = np.linalg.inv(gram[np.ix_(at, at)])
-        yy, xy, xx = (
-            (a * b).sum(1) - (p[at] * (inverse @ q[at])).sum(0)
-            for a, b, p, q in (
-                (now, now, with_now, with_now),
-                (now, own_past, with_now, with_past),
-                (own_past, own_past, with_past, with_past),
-            )
-        )
+        yy, xy, xx = (total - (p[at] * (inverse @ q[at])).sum(0) for total, p, q in products)
         return np.asarray(np.maximum(yy - xy**2 / (xx + 1e-6), 1e-4 * len(now.T)))
 
     # A series that wanders freely seems to have trends and seasons about twice as strong as chance allows.
@@ -153,10 +152,14 @@ def _telling_past(targets: Floats, sources: Floats, rows: Rows) -> tuple[list[tu
         return [], 0.0
     whole = before[0] >= 0
     sources = sources - sources.mean(1, keepdims=True)
-    past = np.concatenate([np.where(earlier >= 0, sources[:, earlier], 0)[:, whole] for earlier in before])
+    # A missing row, -1, takes the last column, which is 0.
+    sources = np.concatenate([sources, np.zeros((len(sources), 1))], axis=1)
+    past = np.empty((len(before) * len(sources), np.count_nonzero(whole)))
+    for earlier, block in zip(before, np.split(past, len(before)), strict=True):
+        sources.take(earlier[whole], axis=1, out=block, mode="wrap")
     now = targets[:, whole] - targets[:, whole].mean(1, keepdims=True)
     past -= past.mean(1, keepdims=True)
-    norms, crossed = (past**2).sum(1), now @ past.T
+    norms, crossed = np.vecdot(past, past), now @ past.T
     count, enough = int(whole.sum()), _beyond_chance(len(past) * len(now))
     picks, total = [], 0.0
     for at, (target, covariances) in enumerate(zip(now, crossed, strict=True)):

@@ -36,12 +36,12 @@ class Rows:
         order = np.argsort(keys, kind="stable")
         return keys, order, keys[order]
 
-    @property
+    @cached_property
     def order(self) -> Integers:
         """The rows that have a time, by unit and then by time."""
         return self._keys[1][self._keys[2] >= 0]
 
-    @property
+    @cached_property
     def are_series(self) -> bool:
         """Whether a unit has one row for each step, but for a few slips, so that a row has a past."""
         if self.steps is None:
@@ -56,12 +56,28 @@ class Rows:
         against, along = sorted(int(np.count_nonzero(each)) for each in (steps > 0, steps < 0))
         return along >= 3 and against <= 0.02 * along
 
+    @cached_property
+    def _before(self) -> dict[int, Integers]:
+        return {}
+
     def before(self, lag: int) -> Integers:
         """For each row, that of the same unit `lag` steps earlier, or -1."""
         assert self.steps is not None
-        keys, order, ordered = self._keys
-        at = np.searchsorted(ordered, keys - lag)
-        return np.where((self.steps >= lag) & (ordered[at] == keys - lag), order[at], -1)
+        if lag not in self._before:
+            _, order, ordered = self._keys
+            at = np.searchsorted(ordered, ordered - lag)
+            rows = np.empty_like(order)
+            rows[order] = np.where((self.steps[order] >= lag) & (ordered[at] == ordered - lag), order[at], -1)
+            self._before[lag] = rows
+        return self._before[lag]
+
+    @cached_property
+    def halves(self) -> Integers:
+        """For each row, twice its unit, and one more in the later half of that unit's rows."""
+        assert self.units is not None
+        steps = np.random.default_rng(0).permutation(len(self.units)) if self.steps is None else self.steps
+        places = _places_within(self.units, np.lexsort((steps, self.units)))
+        return np.asarray(2 * self.units + (places >= np.bincount(self.units)[self.units] // 2))
 
     def earlier(self, column: Column, lag: int) -> Column:
         """The column's cells `lag` steps before each row; missing where there is no such row."""

@@ -17,12 +17,8 @@ MANY_UNITS = 13
 def half_differences(cells: Floats, rows: Rows) -> tuple[Floats, Integers]:
     """For each unit, how the means of its two halves differ, scaled to vary as its whole mean would."""
     assert rows.units is not None
-    units, sizes = rows.units, np.bincount(rows.units)
-    mixed = np.random.default_rng(0).permutation(len(units))
-    order = np.lexsort((mixed if rows.steps is None else rows.steps, units))
-    late = np.empty(len(units), np.intp)
-    late[order] = np.arange(len(units)) - (np.cumsum(sizes) - sizes)[units[order]] >= sizes[units[order]] // 2
-    halves = np.stack([group_means(each, 2 * units + late, 2 * len(sizes)) for each in cells])
+    sizes = np.bincount(rows.units)
+    halves = np.stack([group_means(each, rows.halves, 2 * len(sizes)) for each in cells])
     balance = np.sqrt((sizes // 2) * (sizes - sizes // 2)) / np.maximum(sizes, 1)
     return np.nan_to_num(halves[:, ::2] - halves[:, 1::2]) * balance, sizes
 
@@ -84,11 +80,11 @@ def without_levels(columns: Sequence[Column], rows: Rows) -> list[Column]:
 
 def _scaled(values: Floats) -> Floats:
     """Near 1 in size, and with no cell so wild that it would drag its whole unit or season along."""
-    seen = values[~np.isnan(values)]
+    seen = np.sort(values[~np.isnan(values)])
     if not len(seen):
         return values
-    low, high = np.quantile(seen, [0.01, 0.99], method="nearest")
-    reach = (high - low) or (seen.max() - seen.min()) or 1.0
+    low, high = seen[round(0.01 * (len(seen) - 1))], seen[round(0.99 * (len(seen) - 1))]
+    reach = (high - low) or (seen[-1] - seen[0]) or 1.0
     return np.asarray(((values - low) / reach).clip(-1, 2))
 
 
