@@ -9,9 +9,10 @@ from benchmarks.expert import without_cycles
 from benchmarks.networks import Arc
 from benchmarks.peers import Peer
 from benchmarks.scoring import as_reported
-from orienteer.graphs.marks import DEFINITIVE, NONE, closes_cycle, pairs
+from orienteer.graphs.links import links_of, makes_cycle
+from orienteer.graphs.marks import DEFINITIVE, NONE, pairs
 from orienteer.learning import Study, run_phase
-from orienteer.learning.paper.reversals import arc_gain
+from orienteer.learning.paper.reversals import arc_gains
 from orienteer.tables import from_frame
 
 NOTICED = 0.98
@@ -43,16 +44,16 @@ def gsa(frame: pd.DataFrame, said: list[dict]) -> list[Arc]:
     stale = range(size)
     while True:
         for child in stale:
-            for parent in set(range(size)) - {child}:
-                gains[parent, child] = (
-                    arc_gain(study.data, study.scratch(), dag, parent, child) + opinions[parent, child]
-                )
+            arcs = [(parent, child) for parent in range(size) if parent != child]
+            others = np.arange(size) != child
+            gains[others, child] = arc_gains(study, dag, arcs) + opinions[others, child]
         present = dag != NONE
         adding = np.where(present, -np.inf, gains - np.where(present.T, gains.T, 0))  # or reversing
         moves = np.where(present, -gains, adding)
+        links = links_of(present | present.T)
         ranked = sorted(pairs(moves > 1e-6), key=lambda arc: -moves[arc])
-        stale = next((arc for arc in ranked if present[arc] or not closes_cycle(dag, *arc)), None)
+        stale = next((arc for arc in ranked if present[arc] or not makes_cycle(dag, links, *arc)), None)
         if stale is None:
-            arcs = [(study.names[a], study.names[b]) for a, b in pairs(present)]
-            return as_reported(Peer("", "tabu", use="prior"), study.names, arcs, said)
+            named = [(study.names[a], study.names[b]) for a, b in pairs(present)]
+            return as_reported(Peer("", "tabu", use="prior"), study.names, named, said)
         dag[stale], dag[stale[::-1]] = NONE if present[stale] else DEFINITIVE, NONE

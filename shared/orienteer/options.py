@@ -36,8 +36,10 @@ def _one_of(*choices: str) -> fields.String:
 @dataclasses.dataclass(frozen=True)
 class Options:
     method: str = option(_one_of(*METHODS), "search", "The learner.")
-    alpha: float = option(
-        fields.Float(validate=Range(1e-12, 0.5)), 0.05, "The level of the independence tests."
+    alpha: float | None = option(
+        fields.Float(validate=Range(1e-12, 0.5)),
+        None,
+        "The level of the independence tests. By default it is 0.05, or 10 / columns if that is less.",
     )
     test: str = option(_one_of(*TESTS), "g2", "The independence test for categories.")
     max_depth: int | None = option(

@@ -8,7 +8,7 @@ from orienteer.graphs.marks import DEFINITIVE, LINE, NONE, TEMPORARY, pairs
 from orienteer.learning import Study, conclude, learn, run_phases
 from orienteer.learning.knowledge import Knowledge
 from orienteer.learning.naming import Naming
-from orienteer.learning.paper import colliders, skeleton
+from orienteer.learning.paper import colliders, phases, skeleton
 from orienteer.learning.paper.conversion import convert_to_dag
 from orienteer.tables import from_frame
 from tests.graphs.slow import equivalent_dags, is_acyclic, random_dag
@@ -22,13 +22,20 @@ def by_oracle(monkeypatch):
     """A study whose kernels run as Python and ask d-separation in place of the data."""
 
     def study_of(dag, knowledge=None):
-        def separated(data, scratch, criterion, x, y, given):
-            tested.append((x, y, *given))
-            return nx.is_d_separator(nx.DiGraph(dag), int(x), int(y), set(given.tolist()))
+        def separated(sieve, x, given, others):
+            tested.extend((x, y, *given) for y in others)
+            found = [
+                y
+                for y in others.tolist()
+                if nx.is_d_separator(nx.DiGraph(dag), int(x), y, set(given.tolist()))
+            ]
+            others[: len(found)] = found
+            return len(found)
 
         for module, kernel in ((skeleton, "separate_edges"), (colliders, "find_separators")):
-            monkeypatch.setattr(module, "independent", separated)
+            monkeypatch.setattr(module, "sift", separated)
             monkeypatch.setattr(module, kernel, getattr(module, kernel).py_func)
+        monkeypatch.setattr(phases, "make_ready", lambda study: None)
         # Noise: whatever the greedy step makes of it, the oracle's colliders must survive.
         noise = np.random.default_rng(0).integers(0, 2, (4000, len(dag)))
         frame = pd.DataFrame(noise, columns=list(NAMES[: len(dag)]))

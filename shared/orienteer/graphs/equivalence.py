@@ -1,9 +1,10 @@
 """From a DAG to what its equivalence class has in common, and back to a DAG."""
 
+from orienteer.arrays import Mask
 from orienteer.compiled import bare_kernel
 from orienteer.graphs.extension import peel_sinks
 from orienteer.graphs.links import Links, links_of, makes_cycle
-from orienteer.graphs.marks import DEFINITIVE, LINE, NONE, Marks, Mask, pairs
+from orienteer.graphs.marks import DEFINITIVE, LINE, NONE, Marks, pairs
 
 
 @bare_kernel

@@ -37,32 +37,36 @@ def peel_sinks(
 
     A pair among both `arcs` and `lines` must run as the arc does, and may still make no new collider.
     """
-    left: dict[Node, set[Node]] = {node: set() for node in nodes}
-    children: dict[Node, set[Node]] = {node: set() for node in nodes}
-    undecided: dict[Node, set[Node]] = {node: set() for node in nodes}
+    parents: dict[Node, set[Node]] = {node: set() for node in nodes}
+    children, undecided = dict.fromkeys(nodes, 0), dict[Node, set[Node]]()
+    for cause, effect in set(arcs):
+        children[cause] += 1
+        parents[effect].add(cause)
     for a, b in lines:
-        undecided[a].add(b)
-        undecided[b].add(a)
-    for cause, effect in arcs:
-        children[cause].add(effect)
-        left[effect].add(cause)
-    for node in nodes:
-        left[node] |= children[node] | undecided[node]
+        undecided.setdefault(a, set()).add(b)
+        undecided.setdefault(b, set()).add(a)
 
-    def is_sink(node: Node) -> bool:
-        turned = () if node in loose else left[node] & undecided[node]
-        return not children[node] and all(left[node] - left[other] == {other} for other in turned)
+    def is_linked(a: Node, b: Node) -> bool:
+        return a == b or a in undecided[b] or a in parents[b] or b in parents[a]
 
     # Sweeps run from the last node to the first, and look again only where a neighbour has gone.
-    rank = {node: at for at, node in enumerate(reversed(nodes))}
-    waiting, parents = [(0, at) for at in range(len(nodes))], {}
+    last, taken = len(nodes) - 1, dict[Node, set[Node]]()
+    rank = {node: last - at for at, node in enumerate(nodes)}
+    waiting = [(0, rank[node]) for node in reversed(nodes) if not children[node]]
     while waiting:
         sweep, at = heappop(waiting)
-        node = nodes[-1 - at]
-        if node not in parents and is_sink(node):
-            parents[node] = left[node]
-            for parent in left[node]:
-                left[parent].discard(node)
-                children[parent].discard(node)
-                heappush(waiting, (sweep + (rank[parent] < at), rank[parent]))
-    return parents
+        if (node := nodes[last - at]) in taken:
+            continue
+        causes = parents[node]
+        if turned := undecided.get(node):
+            causes = causes | turned
+            if node not in loose and not all(is_linked(a, b) for b in turned for a in causes):
+                continue
+            for other in turned:
+                undecided[other].discard(node)
+        taken[node] = causes
+        for cause in causes:
+            children[cause] -= cause in parents[node]
+            if not children[cause]:
+                heappush(waiting, (sweep + (rank[cause] < at), rank[cause]))
+    return taken

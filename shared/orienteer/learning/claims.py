@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from orienteer.graphs.marks import Nodes
+from orienteer.arrays import Nodes
 from orienteer.learning.naming import Naming
 from orienteer.learning.stated import Stated
 

@@ -197,7 +197,11 @@ def reasons(knowledge: Knowledge, finding: Finding) -> dict[Pair, str]:
         if finding.graph.oriented_by(cause, effect) != "expert":
             continue
         stated_by = found.get((cause, effect))
-        if stated_by is None:
+        if knowledge.naming.comes_first(cause, effect):
+            said[cause, effect] = (
+                f"{knowledge.names[cause]} is set before {knowledge.names[effect]} can change."
+            )
+        elif stated_by is None:
             said[cause, effect] = "The other way, a path would lead from a later tier to an earlier one."
         elif stated_by.said == "order":
             first, second = knowledge.names[cause], knowledge.names[effect]

@@ -10,8 +10,7 @@ import numpy as np
 
 from orienteer.arrays import Mask
 from orienteer.errors import InputError
-from orienteer.graphs.marks import Pair as Pair
-from orienteer.graphs.marks import pairs
+from orienteer.graphs.marks import Pair, pairs
 from orienteer.learning.answers import Answer
 from orienteer.learning.beliefs import Opinions, opinions_of
 from orienteer.learning.certainty import Certainty

@@ -44,6 +44,10 @@ class Naming:
         """The name and the lag."""
         return self.past.get(column) or (self.names[column], 0)
 
+    def comes_first(self, cause: int, effect: int) -> bool:
+        """Whether the layout of the table, and no expert, rules out the other direction."""
+        return cause in self.earliest and effect not in self.earliest
+
     def lags(self, name: str) -> Mapping[int, int]:
         """The variable's column at each lag. It is empty if the variable is not learned from."""
         return self._columns.get(self.aliases.get(name, name), {})

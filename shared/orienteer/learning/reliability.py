@@ -4,11 +4,10 @@ from collections import Counter
 
 import numpy as np
 
-from orienteer.graphs.marks import Mask
+from orienteer.arrays import Floats, Mask, Nodes
 from orienteer.graphs.result import ExpertRecord
 from orienteer.learning.beliefs import CERTAIN, chance_of, log_odds
 from orienteer.learning.knowledge import Knowledge
-from orienteer.statistics.features import Floats
 
 SELF_ASSESSMENT = 10.0
 """An expert's own stated confidence counts as much as this many checked claims."""
@@ -75,7 +74,7 @@ def weigh_experts(
     return dict(zip(experts, trust.tolist(), strict=True)), lines
 
 
-def _mean_by(expert: np.ndarray, values: Floats, count: int) -> Floats:
+def _mean_by(expert: Nodes, values: Floats, count: int) -> Floats:
     """It is 1 for an expert who is certain of all that they say."""
     numbers = np.bincount(expert, minlength=count)
     return np.where(numbers, np.bincount(expert, values, count) / np.maximum(numbers, 1), 1.0)

@@ -74,7 +74,7 @@ def _edges(study: Study, knowledge: Knowledge, finding: Finding, arcs: list[Pair
             "directed": mark == DEFINITIVE,
             "hidden_cause": link in finding.confounded,
             "lag": lag,
-            "oriented_by": "time" if lag else by,
+            "oriented_by": "time" if lag or (by and naming.comes_first(a, b)) else by,
             "reason": None if lag else why.get((a, b)),
             "support": round(_support(knowledge, finding, a, b), 2) + 0.0,
             "confidence": confidence,

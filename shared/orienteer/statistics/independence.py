@@ -2,18 +2,14 @@
 
 import math
 from functools import lru_cache
-from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from orienteer.compiled import as_int, bare_kernel, borrowing_kernel
-from orienteer.statistics.bitsets import count_common
+from orienteer.arrays import Floats, Nodes
+from orienteer.compiled import Record, bare_kernel, borrowing_kernel
 from orienteer.statistics.counting import (
-    AS_BITS,
     CELLS,
     GROUP,
-    HALF,
     SIZE,
     STATE,
     Strata,
@@ -22,14 +18,13 @@ from orienteer.statistics.counting import (
     take_pooled,
     tally,
 )
-from orienteer.statistics.features import Floats
 from orienteer.statistics.observations import LOG, Observations, Scratch
 from orienteer.statistics.regression import include, information
 
 TABULATED_DEGREES = 4096
 
 
-class Criterion(NamedTuple):
+class Criterion(Record):
     critical: Floats
     """The chi-square critical value for each number of degrees of freedom."""
     normal_critical: float
@@ -48,9 +43,9 @@ def criterion_for(test: str, alpha: float) -> Criterion:
 
 
 @bare_kernel
-def prepare_tests(data: Observations, scratch: Scratch, x: int, given: NDArray[np.int64]) -> None:
+def prepare_tests(data: Observations, scratch: Scratch, x: int, given: Nodes) -> None:
     """Do the counting that tests of `x` against any other variable share."""
-    if not _categorical(data, x, given):
+    if not all_categorical(data, x, given):
         return
     strata, logs = scratch.strata, data.logs
     stratify(data.categories, strata, given, x)
@@ -67,7 +62,7 @@ def prepare_tests(data: Observations, scratch: Scratch, x: int, given: NDArray[n
 
 
 @borrowing_kernel
-def _categorical(data: Observations, x: int, given: NDArray[np.int64]) -> bool:
+def all_categorical(data: Observations, x: int, given: Nodes) -> bool:
     categorical = data.categories.states[x] > 0
     for variable in given:
         categorical &= data.categories.states[variable] > 0
@@ -76,29 +71,26 @@ def _categorical(data: Observations, x: int, given: NDArray[np.int64]) -> bool:
 
 @bare_kernel
 def independent(
-    data: Observations, scratch: Scratch, criterion: Criterion, x: int, y: int, given: NDArray[np.int64]
+    data: Observations, scratch: Scratch, criterion: Criterion, x: int, y: int, given: Nodes
 ) -> bool:
     """Call `prepare_tests` first."""
-    if not (data.categories.states[y] > 0 and _categorical(data, x, given)):
+    if not (data.categories.states[y] > 0 and all_categorical(data, x, given)):
         statistic, degrees = regression_statistic(data, scratch, x, y, given)
-    elif scratch.strata.status[AS_BITS] and not criterion.pearson and not criterion.adjusted:
-        degrees = _classical_degrees(data, x, y, given)
-        statistic = _ratio_up_to(data, scratch, y, _critical(criterion, degrees))
     else:
         statistic, degrees = table_statistic(data, scratch, criterion, x, y, given)
-    return degrees == 0 or statistic < _critical(criterion, degrees)
+    return degrees == 0 or statistic < critical_value(criterion, degrees)
 
 
 @borrowing_kernel
-def _critical(criterion: Criterion, degrees: float) -> float:
+def critical_value(criterion: Criterion, degrees: float) -> float:
     if degrees < TABULATED_DEGREES:
-        return criterion.critical[int(degrees)]
+        return criterion.critical[np.int64(degrees)]
     spread = 2 / (9 * degrees)  # Wilson and Hilferty's cube is exact to seven digits from here on
     return degrees * (1 - spread + criterion.normal_critical * math.sqrt(spread)) ** 3
 
 
 @borrowing_kernel
-def _classical_degrees(data: Observations, x: int, y: int, given: NDArray[np.int64]) -> float:
+def classical_degrees(data: Observations, x: int, y: int, given: Nodes) -> float:
     states = data.categories.states
     degrees = (states[x] - 1.0) * (states[y] - 1.0)
     for variable in given:
@@ -107,36 +99,8 @@ def _classical_degrees(data: Observations, x: int, y: int, given: NDArray[np.int
 
 
 @borrowing_kernel
-def _ratio_up_to(data: Observations, scratch: Scratch, y: int, enough: float) -> float:
-    """G squared, but only until it reaches `enough`: no stratum lowers it, and most tests get there early."""
-    strata, logs, first, states = (
-        scratch.strata,
-        data.logs,
-        data.categories.first[y],
-        data.categories.states[y],
-    )
-    cells, columns, half = strata.cells, strata.table, 0.0
-    for cell in range(strata.status[CELLS]):
-        rows, size = strata.bits[strata.status[HALF] + cell], cells[cell, SIZE]
-        remaining = as_int(size)
-        for state in range(states):
-            count = (
-                count_common(rows, data.categories.bits[first + state]) if state < states - 1 else remaining
-            )
-            columns[state] += count
-            half, remaining = half + count * logs[np.uint64(count), LOG], remaining - count
-        half += size * (logs[strata.groups[cells[cell, GROUP], SIZE], LOG] - logs[size, LOG])
-        if cell + 1 == strata.status[CELLS] or cells[cell + 1, GROUP] != cells[cell, GROUP]:
-            for state in range(states):
-                half, columns[state] = half - columns[state] * logs[columns[state], LOG], 0
-            if 2 * half >= enough:
-                break
-    return 2 * half
-
-
-@borrowing_kernel
 def table_statistic(
-    data: Observations, scratch: Scratch, criterion: Criterion, x: int, y: int, given: NDArray[np.int64]
+    data: Observations, scratch: Scratch, criterion: Criterion, x: int, y: int, given: Nodes
 ) -> tuple[float, float]:
     """G squared or chi-square, and its degrees of freedom as a float, which cannot overflow."""
     strata, states, logs = scratch.strata, data.categories.states, data.logs
@@ -148,7 +112,7 @@ def table_statistic(
     for entry in range(found):
         count, pooled = entries[entry, SIZE], take_pooled(strata, entry, states[y])
         ratio += count * logs[count, LOG] - pooled * logs[pooled, LOG]
-    degrees = float(adjusted) if criterion.adjusted else _classical_degrees(data, x, y, given)
+    degrees = float(adjusted) if criterion.adjusted else classical_degrees(data, x, y, given)
     return pearson if criterion.pearson else 2 * ratio, degrees
 
 
@@ -178,7 +142,7 @@ def _adjusted_degrees(strata: Strata, states: int) -> int:
 
 @bare_kernel
 def regression_statistic(
-    data: Observations, scratch: Scratch, x: int, y: int, given: NDArray[np.int64]
+    data: Observations, scratch: Scratch, x: int, y: int, given: Nodes
 ) -> tuple[float, float]:
     """The Gaussian likelihood ratio, with categories as indicators and Bartlett's correction."""
     features, fit, size = data.features, scratch.fit, 0

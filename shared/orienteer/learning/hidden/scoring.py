@@ -1,16 +1,15 @@
 """One number for each cell, so that columns of any kind can be correlated."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-from orienteer.graphs.marks import Mask
+from orienteer.arrays import Floats, Mask, Singles
 from orienteer.learning.study import Study
 from orienteer.statistics.normal import normal_scores
 
 MOST_ROWS = 5000
 
 
-def scores_of(study: Study, links: Mask) -> NDArray[np.float32]:
+def scores_of(study: Study, links: Mask) -> Singles:
     """A centred row of unit length for each linked variable, and zeros for the rest.
 
     A number gets the normal score of its rank. States that have no order get the values that correlate best
@@ -32,6 +31,6 @@ def scores_of(study: Study, links: Mask) -> NDArray[np.float32]:
     return scores
 
 
-def _unit(values: NDArray[np.float64]) -> NDArray[np.float64]:
+def _unit(values: Floats) -> Floats:
     centred = values - values.mean()
     return centred / (np.linalg.norm(centred) or 1.0)

@@ -1,19 +1,21 @@
 """Algorithm 2: conservative orientation of colliders, with temporary and definitive marks."""
 
+from functools import partial
 from itertools import combinations
 
 import numpy as np
 
-from orienteer.compiled import kernel
+from orienteer.arrays import Mask, Nodes
+from orienteer.compiled import bare_kernel
 from orienteer.graphs.links import links_of
-from orienteer.graphs.marks import DEFINITIVE, LINE, NONE, TEMPORARY, Marks, Mask, Nodes, pairs
+from orienteer.graphs.marks import DEFINITIVE, LINE, NONE, TEMPORARY, Marks, Pair, pairs
 from orienteer.graphs.meek import apply_meek_rules, triple_keys
 from orienteer.learning.paper.subsets import next_subset
+from orienteer.learning.paper.testing import run_tests
 from orienteer.learning.study import Study
 from orienteer.progress import Progress
-from orienteer.statistics.independence import Criterion, criterion_for, independent, prepare_tests
-from orienteer.statistics.observations import Observations, Scratch
-from orienteer.threads import DONE, STOP, Signal, run_watched, thread_count
+from orienteer.statistics.sifting import Sieve, sift
+from orienteer.threads import DONE, STOP, Signal, thread_count
 
 Triple = tuple[int, int, int]
 WITHOUT, WITH = 0, 1
@@ -23,26 +25,30 @@ def orient_colliders(study: Study, skeleton: Mask, progress: Progress) -> Marks:
     """The skeleton with its colliders marked and the adapted Meek rules applied."""
     # Line 2. Tiers and bans leave some edges only one direction, which is then as good as certain.
     certain = skeleton & ~study.knowledge.allowed.T
+    arms: list[list[int]] = [[] for _ in skeleton]
+    for middle, end in pairs(skeleton & ~certain):
+        arms[middle].append(end)
     triples = [
-        (x, y, z)
-        for y, neighbours in enumerate(skeleton & ~certain)
-        for x, z in combinations(np.flatnonzero(neighbours).tolist(), 2)
-        if not skeleton[x, z]
+        (x, y, z) for y, ends in enumerate(arms) for x, z in combinations(ends, 2) if not skeleton.item(x, z)
     ]
-    separable = _separability(study, skeleton, triples, progress)
-    believed = set(pairs(skeleton & (study.knowledge.opinions.direction.pooled({}) > 1e-9)))
-    graph = mark_colliders(skeleton, certain, believed, dict(zip(triples, separable, strict=True)))
-    doubtful = [
-        triple for triple, found in zip(triples, separable, strict=True) if found[WITHOUT] or not found[WITH]
-    ]
-    apply_meek_rules(
-        graph, links_of(skeleton), triple_keys(len(graph), *np.array(doubtful, np.int64).reshape(-1, 3).T)
+    listed, found = np.array(triples, np.int64).reshape(-1, 3), np.zeros((len(triples), 2), np.bool_)
+    depth = len(skeleton) if study.options.max_depth is None else study.options.max_depth
+    lists = np.empty((thread_count(), 4, len(skeleton) + 8), np.int64)
+    run_tests(
+        study,
+        partial(find_separators, skeleton & ~study.copies, listed, depth, found, lists),
+        len(found),
+        progress,
     )
+    believed = set(pairs(skeleton & (study.knowledge.opinions.direction.pooled({}) > 1e-9)))
+    graph = mark_colliders(skeleton, certain, believed, dict(zip(triples, found.tolist(), strict=True)))
+    doubtful = listed[found[:, WITHOUT] | ~found[:, WITH]]
+    apply_meek_rules(graph, links_of(skeleton), triple_keys(len(graph), *doubtful.T))
     return graph
 
 
 def mark_colliders(
-    skeleton: Mask, certain: Mask, believed: set[tuple[int, int]], separable: dict[Triple, list[bool]]
+    skeleton: Mask, certain: Mask, believed: set[Pair], separable: dict[Triple, list[bool]]
 ) -> Marks:
     """Lines 3 to 17. `separable` says if a triple's ends are separated WITHOUT its middle, and WITH it."""
     candidates = [triple for triple, found in separable.items() if found[WITHOUT]]  # S
@@ -53,67 +59,46 @@ def mark_colliders(
         unfaithful = separable[x, y, z][WITH]
         if not (disputed and unfaithful):
             for end in (x, z):
-                graph[end, y] = max(graph[end, y], TEMPORARY if disputed or unfaithful else DEFINITIVE)
+                graph[end, y] = max(graph.item(end, y), TEMPORARY if disputed or unfaithful else DEFINITIVE)
     for cause, effect in pairs(certain):
         graph[cause, effect], graph[effect, cause] = DEFINITIVE, NONE
     graph[skeleton & (graph == NONE) & (graph.T == NONE)] = LINE
     return graph
 
 
-def _separability(
-    study: Study, skeleton: Mask, triples: list[Triple], progress: Progress
-) -> list[list[bool]]:
-    found, parts = np.zeros((len(triples), 2), np.bool_), min(thread_count(), len(triples))
-    data, criterion = study.data, criterion_for(study.options.test, study.options.alpha)
-    depth = len(skeleton) if study.options.max_depth is None else study.options.max_depth
-    listed, pools = np.array(triples, np.int64).reshape(-1, 3), skeleton & ~study.copies
-
-    def search_share(part: int, signal: Signal) -> None:
-        find_separators(
-            data, study.scratch(part), criterion, pools, listed, depth, found, part, parts, signal
-        )
-
-    run_watched(search_share, parts, progress)
-    return found.tolist()
-
-
-@kernel
+@bare_kernel
 def find_separators(
-    data: Observations,
-    scratch: Scratch,
-    criterion: Criterion,
     pools: Mask,
     triples: Nodes,
     max_depth: int,
     found: Mask,
+    lists: Nodes,
+    sieve: Sieve,
+    start: int,
     part: int,
     parts: int,
     signal: Signal,
-) -> None:
+) -> int:
     """For every `parts`-th triple, look among its ends' neighbours for separating sets of both kinds."""
-    pool, places, subset = np.empty((3, len(pools) + 1), np.int64)
-    for triple in range(part, len(triples), parts):
+    pool, places, subset, tested = lists[part, 0], lists[part, 1], lists[part, 2], lists[part, 3, :1]
+    for triple in range(start + part, len(triples), parts):
         x, y, z = triples[triple, 0], triples[triple, 1], triples[triple, 2]
-        for kind in (WITHOUT, WITH):
-            separated, subset[0] = False, y
-            for end in (x, z):
-                size = 0
-                for variable in range(len(pools)):
-                    pool[size] = variable
-                    size += pools[end, variable] and variable != y
-                neighbours, most = pool[:size], min(size, max_depth - kind)
-                # Only existence matters, and it is the smallest and the largest sets that tend to separate.
-                for step in range(most + 1):
-                    depth = most - step // 2 if step % 2 else step // 2
-                    others, given, first = subset[1 : depth + 1], subset[1 - kind : depth + 1], True
-                    while (
-                        not separated and not signal[STOP] and next_subset(neighbours, places, others, first)
-                    ):
-                        first, tried = False, end == z
-                        for at in range(depth):
-                            tried &= pools[x, others[at]]
-                        if not tried:
-                            prepare_tests(data, scratch, x, given)
-                            separated = independent(data, scratch, criterion, x, z, given)
-            found[triple, kind] = separated
+        for side in range(4):
+            kind, end, size, subset[0] = side // 2, z if side % 2 else x, 0, y
+            for variable in range(0 if found[triple, kind] else len(pools)):
+                pool[size] = variable
+                size += pools[end, variable] and variable != y
+            neighbours, most = pool[:size], size if size < max_depth - kind else max_depth - kind
+            # Only existence matters, and it is the smallest and the largest sets that tend to separate.
+            for step in range(most + 1):
+                depth = most - step // 2 if step % 2 else step // 2
+                others, given, first = subset[1 : depth + 1], subset[1 - kind : depth + 1], True
+                while not found[triple, kind] and next_subset(neighbours, places, others, first):
+                    if signal[STOP] or sieve.allowance[0] < 0:
+                        return triple
+                    first, tried, tested[0] = False, end == z, z
+                    for variable in others:
+                        tried &= pools[x, variable]
+                    found[triple, kind] = not tried and sift(sieve, x, given, tested) > 0
         signal[DONE] = triple / len(triples)
+    return len(triples)

@@ -4,17 +4,18 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from orienteer.graphs.marks import LINE, NONE, Marks, Mask, pairs
-from orienteer.learning.finding import Finding, Pair
+from orienteer.arrays import Floats, Mask
+from orienteer.graphs.marks import LINE, NONE, Marks, Pair, pairs
+from orienteer.learning.finding import Finding
 from orienteer.learning.knowledge import Knowledge
 from orienteer.learning.paper.colliders import orient_colliders
 from orienteer.learning.paper.conversion import convert_to_dag
 from orienteer.learning.paper.interaction import apply_beliefs
-from orienteer.learning.paper.reversals import arc_gain, reverse_greedily
+from orienteer.learning.paper.readiness import make_ready
+from orienteer.learning.paper.reversals import arc_gains, reverse_greedily
 from orienteer.learning.paper.skeleton import learn_skeleton
 from orienteer.learning.study import Study
 from orienteer.progress import Progress
-from orienteer.statistics.features import Floats
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,7 @@ class State:
 
 
 def skeleton(study: Study, progress: Progress) -> State:
+    make_ready(study)
     stated = study.knowledge.defined.copy()
     for claim in study.knowledge.claims:
         stated[claim.pair] |= claim.existence > 0.5
@@ -42,10 +44,9 @@ def orientation(study: Study, state: State, progress: Progress) -> State:
 def scoring(study: Study, state: State, progress: Progress) -> State:
     dag = convert_to_dag(state.marks, study.knowledge)
     reverse_greedily(study, dag, progress)
-    support = np.zeros(dag.shape)
-    for arc in pairs(dag != NONE):
-        support[arc] = arc_gain(study.data, study.scratch(), dag, *arc)
-    return replace(state, dag=dag != NONE, support=support)
+    arcs, support = dag != NONE, np.zeros(dag.shape)
+    support[arcs] = arc_gains(study, dag, pairs(arcs))
+    return replace(state, dag=arcs, support=support)
 
 
 def find(study: Study, state: State, answered: Knowledge, progress: Progress) -> Finding:

@@ -1,12 +1,13 @@
 """The score-based step: greedy reversal of the temporary arcs."""
 
-from functools import partial
+from collections.abc import Sequence
 
 import numpy as np
 
-from orienteer.compiled import kernel
+from orienteer.arrays import Floats, Nodes
+from orienteer.compiled import bare_kernel
 from orienteer.graphs.links import links_of, makes_cycle
-from orienteer.graphs.marks import NONE, TEMPORARY, Marks, Nodes, orient, pairs
+from orienteer.graphs.marks import NONE, TEMPORARY, Marks, Pair, orient, pairs
 from orienteer.learning.study import Study
 from orienteer.progress import Progress
 from orienteer.scores.classic import classic_score
@@ -18,17 +19,14 @@ TOLERANCE = 1e-9
 
 def reverse_greedily(study: Study, dag: Marks, progress: Progress) -> None:
     """Reverse, in place, the temporary arc that gains most, until none gains."""
-    beliefs = study.knowledge.opinions.direction.pooled({})
-    support = partial(arc_gain, study.data, study.scratch(), dag)
-
-    def gain_of(cause: int, effect: int) -> float:
-        # The prior is ln p where the DAG agrees with a statement and ln(1 - p) where it does not.
-        return support(effect, cause) - support(cause, effect) + float(beliefs[effect, cause])
-
-    gains = {arc: gain_of(*arc) for arc in pairs(dag == TEMPORARY)}
-    links = links_of((dag | dag.T) != NONE)
-    while True:
+    beliefs, links = study.knowledge.opinions.direction.pooled({}), links_of((dag | dag.T) != NONE)
+    gains, stale = dict[Pair, float](), pairs(dag == TEMPORARY)
+    while stale:
         progress(0.5)
+        turned = [arc[::-1] for arc in stale]
+        kept, reversed_ = arc_gains(study, dag, [*stale, *turned]).reshape(2, -1)
+        # The prior is ln p where the DAG agrees with a statement and ln(1 - p) where it does not.
+        gains |= zip(stale, (reversed_ - kept + [beliefs[arc] for arc in turned]).tolist(), strict=True)
         gaining = sorted(
             (-round(gain, 6), arc) for arc, gain in gains.items() if gain > TOLERANCE * study.rows
         )
@@ -37,17 +35,25 @@ def reverse_greedily(study: Study, dag: Marks, progress: Progress) -> None:
             return
         orient(dag, best[1], best[0], TEMPORARY)
         gains[best[::-1]] = gains.pop(best)
-        gains |= {arc: gain_of(*arc) for arc in gains if arc[0] in best or arc[1] in best}
+        stale = [arc for arc in gains if arc[0] in best or arc[1] in best]
 
 
-@kernel
-def arc_gain(data: Observations, scratch: Scratch, dag: Marks, cause: int, effect: int) -> float:
-    """The score of `effect` with `cause` among its parents, less that without."""
-    parents: Nodes = np.empty(len(dag), np.int64)
-    count = 0
-    for parent in range(len(dag)):
-        parents[count] = parent
-        count += dag[parent, effect] != NONE and parent != cause
-    parents[count] = cause
-    with_cause = classic_score(data, scratch, effect, parents[: count + 1])
-    return with_cause - classic_score(data, scratch, effect, parents[:count])
+def arc_gains(study: Study, dag: Marks, arcs: Sequence[Pair]) -> Floats:
+    """For each arc, its effect's score with its cause among the parents, less that without."""
+    gains, parents = np.empty(len(arcs)), np.empty(len(dag), np.int64)
+    fill_arc_gains(study.data, study.scratch(), dag, np.array(arcs, np.int64).reshape(-1, 2), parents, gains)
+    return gains
+
+
+@bare_kernel
+def fill_arc_gains(
+    data: Observations, scratch: Scratch, dag: Marks, arcs: Nodes, parents: Nodes, gains: Floats
+) -> None:
+    for at in range(len(arcs)):
+        cause, effect, count = arcs[at, 0], arcs[at, 1], 0
+        for parent in range(len(dag)):
+            parents[count] = parent
+            count += dag[parent, effect] != NONE and parent != cause
+        parents[count] = cause
+        gains[at] = classic_score(data, scratch, effect, parents[: count + 1])
+        gains[at] -= classic_score(data, scratch, effect, parents[:count])

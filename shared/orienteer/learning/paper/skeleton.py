@@ -1,34 +1,35 @@
 """Algorithm 1: the stable PC skeleton, with stated links fixed."""
 
+from functools import partial
 from itertools import count
 
 import numpy as np
 
-from orienteer.compiled import kernel
-from orienteer.graphs.marks import Mask
+from orienteer.arrays import Mask, Nodes
+from orienteer.compiled import bare_kernel
 from orienteer.learning.paper.subsets import next_subset
+from orienteer.learning.paper.testing import run_tests
 from orienteer.learning.study import Study
 from orienteer.progress import Progress, portion
-from orienteer.statistics.independence import Criterion, criterion_for, independent, prepare_tests
-from orienteer.statistics.observations import Observations, Scratch
-from orienteer.threads import DONE, STOP, Signal, run_watched, thread_count
+from orienteer.statistics.sifting import Sieve, sift
+from orienteer.threads import DONE, STOP, Signal, thread_count
 
 
 def learn_skeleton(study: Study, fixed: Mask, max_depth: int | None, progress: Progress) -> Mask:
     """Remove each edge, other than the `fixed` ones, whose ends some set of their neighbours separates."""
     possible = study.possible(study.knowledge)
-    skeleton = possible | possible.T
+    skeleton, lists = possible | possible.T, np.empty((thread_count(), 5, len(fixed) + 8), np.int64)
     # A variable is independent of its non-descendants given its parents, so its descendants are never needed.
     # Given its inputs, a computed variable is constant, and would seem independent of its own effects.
     usable = ~(certain_descendants(study) | study.copies | study.knowledge.defined.T)
-    for depth in count():
+    for depth in count() if max_depth is None else range(max_depth + 1):
         pools = skeleton & usable  # frozen for the level, so that the order of the tests does not matter
-        open_edges = skeleton & ~fixed & (pools.sum(1)[:, None] - pools >= depth)
-        if not open_edges.any() or (max_depth is not None and depth > max_depth):
+        open_edges, sizes = skeleton & ~fixed, pools.sum(1)[:, None]
+        if not (open_edges & np.where(pools, sizes > depth, sizes >= depth)).any():
             break
         level = portion(progress, 1 - 0.75**depth, 1 - 0.75 ** (depth + 1))
-        separated = _separate_level(study, pools, open_edges, depth, level)
-        skeleton &= ~(separated | separated.T)
+        run_tests(study, partial(separate_edges, pools, open_edges, depth, lists), len(skeleton), level)
+        skeleton &= open_edges | fixed
     return skeleton
 
 
@@ -39,59 +40,46 @@ def certain_descendants(study: Study) -> Mask:
     return descendants
 
 
-def _separate_level(study: Study, pools: Mask, edges: Mask, depth: int, progress: Progress) -> Mask:
-    separated, parts = np.zeros_like(edges), min(thread_count(), len(edges))
-    data, criterion = study.data, criterion_for(study.options.test, study.options.alpha)
-
-    def separate_share(part: int, signal: Signal) -> None:
-        scratch = study.scratch(part)
-        separate_edges(data, scratch, criterion, pools, edges, depth, separated, part, parts, signal)
-
-    run_watched(separate_share, parts, progress)
-    return separated
-
-
-@kernel
+@bare_kernel
 def separate_edges(
-    data: Observations,
-    scratch: Scratch,
-    criterion: Criterion,
     pools: Mask,
     edges: Mask,
     depth: int,
-    separated: Mask,
+    lists: Nodes,
+    sieve: Sieve,
+    start: int,
     part: int,
     parts: int,
     signal: Signal,
-) -> None:
-    """Lines 7 to 12, for one thread's part of the sets of each variable's neighbours.
+) -> int:
+    """Lines 7 to 12, for one thread's part of the sets of each variable's neighbours. It removes `edges`.
 
     The loops are turned inside out, so that a set is counted once for all of the variable's edges.
     """
-    pool, pending, places, subset = np.empty((4, len(pools) + 1), np.int64)
-    given = subset[:depth]
-    for x in range(len(pools)):
+    pool, pending, places, others = lists[part, 0], lists[part, 1], lists[part, 2], lists[part, 3]
+    given = lists[part, 4, :depth]
+    for x in range(start, len(pools)):
         size = waiting = 0
         for other in range(len(pools)):
             pool[size] = pending[waiting] = other
             size, waiting = size + pools[x, other], waiting + edges[x, other]
         neighbours, first = pool[:size], True
-        while waiting and not signal[STOP] and next_subset(neighbours, places, given, first):
-            first = prepared = False
-            if (x + given.sum()) % parts != part:
+        while waiting and next_subset(neighbours, places, given, first):
+            if signal[STOP] or sieve.allowance[0] < 0:
+                return x
+            first, key, tested, kept = False, x, 0, 0
+            for variable in given:
+                key += variable
+            if key % parts != part:
                 continue
-            for at in range(waiting - 1, -1, -1):
-                y = pending[at]
-                if separated[x, y] or separated[y, x]:
-                    pending[at], waiting = pending[waiting - 1], waiting - 1
-                    continue
-                own_end, other_end = True, y < x and edges[y, x]
+            for y in pending[:waiting]:
+                own_end, other_end = edges[x, y], y < x  # the other end has tried the sets that they share
+                pending[kept], kept = y, kept + own_end
                 for variable in given:
                     own_end, other_end = own_end and variable != y, other_end and pools[y, variable]
-                if own_end and not other_end:
-                    if not prepared:
-                        prepare_tests(data, scratch, x, given)
-                        prepared = True
-                    if independent(data, scratch, criterion, x, y, given):
-                        separated[x, y] = True
+                others[tested], tested = y, tested + (own_end and not other_end)
+            waiting, sieve.allowance[0] = kept, sieve.allowance[0] - 2 * waiting
+            for y in others[: sift(sieve, x, given, others[:tested])]:
+                edges[x, y] = edges[y, x] = False
         signal[DONE] = x / len(pools)
+    return len(pools)

@@ -1,10 +1,10 @@
 """Walks through the subsets of one size, without allocating."""
 
-from orienteer.compiled import bare_kernel
-from orienteer.graphs.marks import Nodes
+from orienteer.arrays import Nodes
+from orienteer.compiled import borrowing_kernel
 
 
-@bare_kernel
+@borrowing_kernel
 def next_subset(pool: Nodes, places: Nodes, subset: Nodes, first: bool) -> bool:
     """Put the first or the next subset of `pool` in `subset`, or say that none is left. `places` is its
     state."""
