@@ -30,7 +30,7 @@ def signs_of_truth(table: RealTable) -> np.ndarray:
 
     def watched(study: Study, dag: np.ndarray, compelled: np.ndarray) -> np.ndarray:
         fixed, found = np.isin(study.names, table.fixed).astype(int), signs(study, dag, compelled)
-        truth = (fixed[:, None] - fixed) * dag
+        truth = (fixed[:, None] - fixed)[dag]
         seen.append((found * truth)[:, truth != 0].T)
         return found
 

@@ -72,12 +72,22 @@ def parallel_map(function: Callable[[Item], Outcome], items: Iterable[Item]) -> 
     return list(_pool(threads).map(function, work))
 
 
-def run_watched(task: Callable[[int, Signal], object], parts: int, progress: Progress) -> None:
-    """Run `task(part, signal)` for each part, reporting progress, and stop them all if that raises."""
+def run_watched(
+    task: Callable[[int, Signal], object], parts: int, progress: Progress, brief: bool = False
+) -> None:
+    """Run `task(part, signal)` for each part, reporting progress, and stop them all if that raises.
+
+    If the task is `brief`, the caller takes a part itself. That saves waking two threads, but meanwhile it
+    can neither report nor be interrupted.
+    """
     signals = np.zeros((parts, 16))  # rows far enough apart not to share a cache line
-    futures = [_pool(thread_count()).submit(task, part, signals[part]) for part in range(parts)]
+    threads = thread_count()
+    own = 0 if not brief else parts if threads == 1 else 1
+    futures = [_pool(threads).submit(task, part, signals[part]) for part in range(own, parts)]
     try:
-        while wait(futures, timeout=0.1).not_done:
+        for part in range(own):
+            task(part, signals[part])
+        while not brief and wait(futures, timeout=0.1).not_done:
             progress(float(signals[:, DONE].mean()))
     except BaseException:
         signals[:, STOP] = 1

@@ -1,17 +1,18 @@
 import numpy as np
 import pytest
-from scipy import stats
+from scipy import interpolate, stats
 
-from orienteer.learning.search.modelling import MISFIT
 from orienteer.statistics import elementary
 from orienteer.statistics.counting import categories_of
-from orienteer.statistics.features import features_of
+from orienteer.statistics.describing import features_of
+from orienteer.statistics.expansions import Curves
+from orienteer.statistics.features import SAMPLE_ROWS
 from orienteer.statistics.independence import criterion_for, independent
-from orienteer.statistics.misfit import misfit
+from orienteer.statistics.misfit import MISFIT, Misfits
 from orienteer.statistics.normal import normal_scores
 from orienteer.statistics.observations import new_scratch, observe
+from orienteer.statistics.sampling import sampled_rows
 from orienteer.statistics.scales import on_best_scale
-from orienteer.statistics.state_orders import found_orders, pair_counts
 from orienteer.tables import Column
 
 ROWS = 3000
@@ -91,9 +92,13 @@ def test_slips_are_missing_while_long_tails_and_explained_extremes_stay(random):
 def test_only_a_mechanism_outside_the_model_is_a_misfit(random):
     x, w, noise = random.normal(size=(3, ROWS))
     dag = np.array([[0, 0, 1], [0, 0, 1], [0, 0, 0]], bool)
-    assert misfit(observed(x, w, x**2 + w + np.exp(x / 2) * noise), dag) < MISFIT
-    assert misfit(observed(x, w, x + w + x * w + noise), dag) > 10
-    assert misfit(observed(x, w, x + np.sign(x) * (random.exponential(size=ROWS) - 1)), dag) > 10
+    fitting = Misfits(observed(x, w, x**2 + w + np.exp(x / 2) * noise))
+    assert fitting.evidence(2, dag[:, 2]) < MISFIT
+    assert not fitting.mostly_misfit(dag)
+    for effect in (x + w + x * w + noise, x + np.sign(x) * (random.exponential(size=ROWS) - 1)):
+        misfits = Misfits(observed(x, w, effect))
+        assert misfits.evidence(2, dag[:, 2]) > 10
+        assert misfits.mostly_misfit(dag)
 
 
 def test_the_order_of_shuffled_labels_is_found_from_a_neighbour_and_none_in_noise(random):
@@ -102,11 +107,37 @@ def test_the_order_of_shuffled_labels_is_found_from_a_neighbour_and_none_in_nois
         np.digitize(latent + 0.5 * random.normal(size=ROWS), np.linspace(-1.5, 1.5, 7)) for _ in range(2)
     ]
     codes = np.array([labels[graded[0]], graded[1], random.integers(0, 8, ROWS)], np.uint8)
-    categories = categories_of(codes, np.full(3, 8))
-    orders = found_orders(categories, pair_counts(categories), [0, 1, 2])
-    assert orders[0].tolist() in (labels.tolist(), labels[::-1].tolist())
-    assert orders[1].tolist() == list(range(8))
-    assert 2 not in orders
+    features = features_of(columns_of(*codes), categories_of(codes, np.full(3, 8)))
+    orders = features.bounds[:, 0, :8].argsort().tolist()
+    assert orders[0] in (labels.tolist(), labels[::-1].tolist())
+    assert orders[1] == list(range(8))
+    assert features.graded.tolist() == [True, True, False]
+
+
+def test_curves_are_uncorrelated_and_span_a_heap_and_a_natural_spline(random):
+    values = np.where(random.random(ROWS) < 0.2, 0, 1e6 + random.gamma(2, 1e5, ROWS))
+    lines = Curves(np.sort(values), 30)(values)
+    assert lines @ lines.T / ROWS == pytest.approx(np.eye(7), abs=1e-6)
+    rest = np.sort(values[values > 0])
+    knots = rest[(np.array([0.01, 0.1, 0.3, 0.5, 0.7, 0.9, 0.99]) * len(rest)).astype(int)]
+    spline = interpolate.CubicSpline(knots, random.normal(size=7), bc_type="natural")
+    inside = values.clip(knots[0], knots[-1])
+    target = spline(inside) + spline(inside, 1) * (values - inside) + 3 * (values == 0)
+    assert ((lines @ target / ROWS) ** 2).sum() == pytest.approx(target.var(), rel=1e-6)
+
+
+@pytest.mark.parametrize("rows", [ROWS, 60_000])
+def test_the_gram_matrix_of_rows_is_their_correlation_and_is_exact_for_plain_features(random, rows):
+    x, group = random.gamma(2, size=rows), random.integers(0, 4, rows)
+    y = x + group + 1e-4 * random.normal(size=rows)
+    features = observed(x, group, y).features
+    picked = sampled_rows(rows, SAMPLE_ROWS)
+    curves = [Curves(np.sort(number[picked]), 30)(number) for number in (x, y)]
+    lines = np.concatenate([curves[0], features.of_state[features.owner == 1][:, group], curves[1]])
+    expected, plain = np.corrcoef(lines), np.r_[0, features.first[1] : features.first[2] + 1]
+    assert features.gram[: len(lines)] == pytest.approx(expected, abs=1e-5)
+    assert features.gram[np.ix_(plain, plain)] == pytest.approx(expected[np.ix_(plain, plain)], abs=1e-11)
+    assert features.sample == pytest.approx(stats.zscore(lines[:, picked], axis=1), abs=1e-3)
 
 
 def test_the_gram_matrix_from_counts_is_that_of_the_rows(random):

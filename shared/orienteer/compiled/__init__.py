@@ -9,6 +9,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numpy as np
+from numpy.typing import NDArray
 
 from orienteer.compiled.crew import Job, compile_together
 from orienteer.compiled.kernels import Kernel, address_of, call_at, native
@@ -23,9 +24,9 @@ __all__ = [
     "borrowing_kernel",
     "call_at",
     "compile_together",
-    "inlined_kernel",
     "kernel",
     "native",
+    "read_only",
     "summing_kernel",
     "vector_kernel",
 ]
@@ -64,4 +65,8 @@ def vector_kernel(function: Function) -> Function:
     return cast(Function, Kernel(function, forceinline=True, fastmath={"contract"}))
 
 
-inlined_kernel = borrowing_kernel
+def read_only(values: NDArray[Any]) -> NDArray[np.float64]:
+    """A caller's numbers as one type, since numba compiles a kernel anew for each that it is given."""
+    view = np.ascontiguousarray(values, np.float64).view()
+    view.setflags(write=False)
+    return view

@@ -13,13 +13,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from orienteer.arrays import Floats
 from orienteer.learning.search.phases import State, rough_search
 from orienteer.learning.study import Study
 from orienteer.progress import Progress, portion
 from orienteer.statistics.expansions import Curves
-from orienteer.statistics.features import Floats, sampled_rows
 from orienteer.statistics.first_fill import first_fill
-from orienteer.statistics.normal import is_tied
+from orienteer.statistics.normal import in_order, is_tied
+from orienteer.statistics.sampling import sampled_rows
 from orienteer.tables import MISSING, Column
 
 Cells = NDArray[Any]
@@ -105,7 +106,7 @@ def draw_cells(study: Study, progress: Progress) -> Floats:
 
 def _tied_values(column: Column) -> Floats | None:
     """The seen cells of a number whose gaps must take one of its values, as a count's or a heap's must."""
-    known = np.zeros(0) if column.states else np.sort(column.values[~np.isnan(column.values)])
+    known = np.zeros(0) if column.states else in_order(column.values)
     return known if len(known) and is_tied(known) and known[0] < known[-1] else None
 
 
@@ -163,7 +164,7 @@ def _table(columns: Sequence[Column], child: int, parents: list[int]) -> Density
 def _expansion(column: Column) -> Callable[[Cells], Cells]:
     if column.states:
         return lambda codes: codes == np.arange(1, len(column.states))[:, None]
-    return Curves(column.values[sampled_rows(len(column.values), 2000)], CURVE_WIDTH)
+    return Curves(np.sort(column.values[sampled_rows(len(column.values), 2000)]), CURVE_WIDTH)
 
 
 def _regression(columns: Sequence[Column], child: int, parents: list[int]) -> Density:

@@ -3,13 +3,12 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from orienteer.arrays import Floats, Nodes
 from orienteer.compiled import Record
 from orienteer.scores.models import Model
 from orienteer.scores.table import Priors
-from orienteer.statistics.features import MAX_OUTCOMES, Floats
+from orienteer.statistics.features import MAX_OUTCOMES
 from orienteer.statistics.observations import Observations, Scratch
-
-Nodes = NDArray[np.int64]
 
 MAX_CASES = 8200
 MAX_INPUTS = 48

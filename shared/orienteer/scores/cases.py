@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from orienteer.arrays import Floats, Nodes
 from orienteer.compiled import bare_kernel
-from orienteer.scores.bench import MAX_CASES, Bench, Cases, Nodes
+from orienteer.scores.bench import MAX_CASES, Bench, Cases
 from orienteer.statistics.bitsets import lowest_bit
 from orienteer.statistics.counting import AS_BITS, CELLS, HALF, SIZE, STATE, stratify
 from orienteer.statistics.elementary import dot
-from orienteer.statistics.features import Floats
 
 GRADIENT, CURVATURE, SPARE, CHANGE, OWN = range(5)
 """Lines of `Cases.lines`. Those from OWN on are each fit's own."""

@@ -7,18 +7,16 @@ Unless the curves are lines and the noise is Gaussian, this holds in one directi
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 
+from orienteer.arrays import Floats, Nodes, Singles
 from orienteer.compiled import bare_kernel, summing_kernel
-from orienteer.scores.bench import MAX_INPUTS, Bench, Nodes
+from orienteer.scores.bench import MAX_INPUTS, Bench
 from orienteer.scores.cases import CHANGE, CURVATURE, GRADIENT, fill_change, fill_products
 from orienteer.scores.least_squares import regress
 from orienteer.scores.tuning import SHAPE_NOISE
-from orienteer.statistics.elementary import Floats, exp, log
+from orienteer.statistics.elementary import exp, log
 from orienteer.statistics.features import Features
 from orienteer.statistics.regression import Fit, solve, solve_back, unexplained
-
-Singles = NDArray[np.float32]
 
 BINS, BIN_WIDTH = 120, 0.1
 BLURRED = 1.15

@@ -77,7 +77,7 @@ def kernels_for(bench: Bench) -> dict[int, Job]:
         jobs[CATEGORY] = Job(category_score, (*family, numba.int64, _NODES, numba.int64))
     if has.numbers:
         jobs[NUMBER] = Job(number_score, family)
-    elif len(features.gram):
+    if len(features.gram):
         jobs[ADDITIVE] = Job(fill_additive_gains, (*family, _NODES, numba.float64[::1]))
     return jobs
 
@@ -89,10 +89,16 @@ def quick_score(bench: Bench, child: int, parents: Nodes, extra: int, shared: No
     if bench.data.categories.states[child]:
         return call_at(bench.entries[CATEGORY], (bench, child, parents, extra, shared, as_int(counted)))
     gain = call_at(bench.entries[NUMBER], (bench, child, parents))
-    if bench.exact and bench.entries[GROUPED]:
+    if not is_summed(bench, child):
         # A parent may only change the others' slopes, and then no sum of effects would propose it.
         gain = max(gain, call_at(bench.entries[GROUPED], (bench, child, parents, 0.0)))
     return gain
+
+
+@borrowing_kernel
+def is_summed(bench: Bench, child: int) -> bool:
+    """Whether its quick score is a sum of effects and nothing else, as a number's usually is."""
+    return not bench.data.categories.states[child] and not (bench.exact and bench.entries[GROUPED])
 
 
 @borrowing_kernel

@@ -2,8 +2,9 @@
 
 import math
 
+from orienteer.arrays import Nodes
 from orienteer.compiled import bare_kernel
-from orienteer.scores.bench import MAX_INPUTS, Bench, Nodes
+from orienteer.scores.bench import MAX_INPUTS, Bench
 from orienteer.scores.cases import group_rows
 from orienteer.scores.least_squares import gain_in_sample, regress
 from orienteer.statistics.elementary import dot

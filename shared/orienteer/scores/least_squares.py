@@ -11,11 +11,11 @@ import math
 
 import numpy as np
 
+from orienteer.arrays import Floats, Nodes
 from orienteer.compiled import bare_kernel, borrowing_kernel
-from orienteer.scores.bench import Bench, Nodes
+from orienteer.scores.bench import Bench
 from orienteer.scores.tuning import GRAIN, MARKED_SHARE
 from orienteer.statistics.elementary import log
-from orienteer.statistics.features import Floats
 from orienteer.statistics.regression import DETERMINED, MAX_FEATURES, TINY_VARIANCE, solve_back, unexplained
 
 BEND_ALLOWANCE = 1.6
@@ -46,8 +46,8 @@ def regress(bench: Bench, child: int, by_class: bool, parents: Nodes) -> tuple[i
                 continue
             if further and numbers and not by_class and solved != size:
                 solved = size
-                _fill_slopes(bench, size)
-            if not further or not numbers or by_class or _may_bend(bench, child, size, parent):
+                fill_slopes(bench, size)
+            if not further or not numbers or by_class or may_bend(bench, child, size, parent, size):
                 size, gain, paid = extend(
                     bench, child, by_class, size, gain, parent, not further, further > 0
                 )
@@ -58,7 +58,7 @@ def regress(bench: Bench, child: int, by_class: bool, parents: Nodes) -> tuple[i
 
 
 @borrowing_kernel
-def _fill_slopes(bench: Bench, size: int) -> None:
+def fill_slopes(bench: Bench, size: int) -> None:
     """Of a lone target, into the second line of `shadows`."""
     for at in range(size):
         bench.shadows[1, at] = bench.shadows[0, at]
@@ -66,11 +66,14 @@ def _fill_slopes(bench: Bench, size: int) -> None:
 
 
 @borrowing_kernel
-def _may_bend(bench: Bench, child: int, size: int, parent: int) -> bool:
-    """Whether a number's curves go with the residuals enough to be worth fitting, which takes far longer."""
+def may_bend(bench: Bench, child: int, size: int, parent: int, known: int) -> bool:
+    """Whether a number's curves go with the residuals enough to be worth fitting, which takes far longer.
+
+    The residuals are those of `size` features, and their variance that of the first `known`.
+    """
     data, chosen, slopes = bench.data, bench.scratch.fit.chosen, bench.shadows[1]
     gram, first, merit = data.features.gram, data.features.first, 0.0
-    scale = BEND_ALLOWANCE * data.rows / (2 * max(1 - bench.explained[size, 0], TINY_VARIANCE))
+    scale = BEND_ALLOWANCE * data.rows / (2 * max(1 - bench.explained[known, 0], TINY_VARIANCE))
     for feature in range(first[parent] + 1, first[parent + 1]):
         crossed = gram[feature]
         shared = crossed[np.uint64(first[child])]

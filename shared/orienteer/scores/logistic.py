@@ -2,8 +2,9 @@
 
 import math
 
+from orienteer.arrays import Nodes
 from orienteer.compiled import bare_kernel, summing_kernel
-from orienteer.scores.bench import MAX_INPUTS, Bench, Cases, Nodes
+from orienteer.scores.bench import MAX_INPUTS, Bench, Cases
 from orienteer.scores.cases import (
     CHANGE,
     CURVATURE,

@@ -8,8 +8,9 @@ import math
 
 import numpy as np
 
+from orienteer.arrays import Nodes
 from orienteer.compiled import bare_kernel, summing_kernel
-from orienteer.scores.bench import MAX_INPUTS, Bench, Cases, Nodes
+from orienteer.scores.bench import MAX_INPUTS, Bench, Cases
 from orienteer.scores.cases import CHANGE, OWN, SPARE, all_categories, list_cases
 from orienteer.scores.tuning import NOISY_OR_HANDICAP
 from orienteer.statistics.elementary import dot, log

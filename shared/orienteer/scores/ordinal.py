@@ -6,8 +6,9 @@ that a value says is which interval the hidden number fell in.
 
 import math
 
+from orienteer.arrays import Nodes
 from orienteer.compiled import bare_kernel, summing_kernel, vector_kernel
-from orienteer.scores.bench import MAX_INPUTS, Bench, Cases, Nodes
+from orienteer.scores.bench import MAX_INPUTS, Bench, Cases
 from orienteer.scores.cases import (
     CHANGE,
     CURVATURE,

@@ -2,14 +2,14 @@
 
 import math
 
+from orienteer.arrays import Floats, Nodes
 from orienteer.compiled import bare_kernel, borrowing_kernel
-from orienteer.scores.bench import Bench, Nodes
+from orienteer.scores.bench import Bench
 from orienteer.scores.cases import all_categories
-from orienteer.scores.least_squares import extend, regress
+from orienteer.scores.least_squares import extend, fill_slopes, may_bend, regress
 from orienteer.scores.table import table_gain
 from orienteer.scores.tuning import MOST_LOGISTIC_CLASSES
 from orienteer.statistics.counting import NO_VARIABLE, stratify
-from orienteer.statistics.features import Floats
 
 
 @bare_kernel
@@ -59,14 +59,22 @@ def table_among_numbers(bench: Bench, child: int, parents: Nodes, to_beat: float
 
 @bare_kernel
 def fill_additive_gains(bench: Bench, child: int, parents: Nodes, extras: Nodes, gains: Floats) -> float:
-    """What each extra parent would add to a category's sum of effects, where a table might be too wide to
-    show it."""
-    graded = bench.data.features.graded[child]
-    many = graded and bench.data.categories.states[child] > MOST_LOGISTIC_CLASSES
+    """What each extra parent would add to a sum of effects. That is quick for a number, and shows what a
+    category's table might be too wide to show."""
+    states = bench.data.categories.states
+    by_class = states[child] > 0 and not (
+        bench.data.features.graded[child] and states[child] > MOST_LOGISTIC_CLASSES
+    )
+    by_score = bench.data.features.graded[child] or not states[child]
     gains[: len(extras)] = -math.inf
-    for view in range(many, 1 + graded):
+    for view in range(not by_class, 1 + by_score):
         size, before, _ = regress(bench, child, not view, parents)
-        for at in range(len(extras)):
-            _, gain, price = extend(bench, child, not view, size, before, extras[at], True, True)
+        if not states[child]:
+            fill_slopes(bench, size)
+        for at, extra in enumerate(extras):
+            grown, gain, price = extend(bench, child, not view, size, before, extra, True, states[child] > 0)
+            if not states[child] and (states[extra] or may_bend(bench, child, size, extra, grown)):
+                _, gain, further = extend(bench, child, False, grown, gain, extra, False, True)
+                price += further
             gains[at] = max(gains[at], gain - before - price)
     return 0.0

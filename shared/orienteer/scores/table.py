@@ -9,6 +9,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from orienteer.arrays import Floats
 from orienteer.compiled import Record, bare_kernel
 from orienteer.statistics.bitsets import count_common
 from orienteer.statistics.counting import (
@@ -21,7 +22,7 @@ from orienteer.statistics.counting import (
     take_pooled,
     tally,
 )
-from orienteer.statistics.features import Floats
+from orienteer.statistics.elementary import LANES, exp, log, sum_rows
 from orienteer.statistics.observations import HALF_INVERSE, LOG, LOG_GAMMA, Observations, Scratch
 
 EVEN_COUNTS = np.array([0.01, 0.04, 0.15, 0.7, 1.0, 1.0])
@@ -29,7 +30,7 @@ EVEN_COUNTS = np.array([0.01, 0.04, 0.15, 0.7, 1.0, 1.0])
 SHARED_COUNTS = np.array([0.0, 0.0, 0.0, 0.0, 4.0, 24.0])
 """...and a further count for each state, on average, dealt out by the variable's overall shares."""
 
-FIRST_SHARED = int(np.flatnonzero(SHARED_COUNTS)[0])
+PRIORS, FIRST_SHARED = len(EVEN_COUNTS), int(np.flatnonzero(SHARED_COUNTS)[0])
 
 SMALL = 64
 UNIT = 2.0**20
@@ -37,13 +38,13 @@ UNIT = 2.0**20
 
 
 class Priors(Record):
-    """Each is indexed by prior and then by slot. The slots are every state, and then each variable's whole
+    """Each is indexed by slot and then by prior. The slots are every state, and then each variable's whole
     row."""
 
     counts: Floats
     offsets: Floats
     """ln Gamma of each prior count."""
-    small_terms: NDArray[np.int64]
+    small_terms: NDArray[np.int32]
     """ln Gamma(prior count + n) - ln Gamma(prior count) for each SMALL n, in units; negated for a row."""
     alone: Floats
     """Each variable's log likelihood with no parents."""
@@ -52,10 +53,11 @@ class Priors(Record):
 def priors_for(data: Observations, scratch: Scratch) -> Priors:
     variables = len(data.categories.codes)
     slots = len(data.categories.bits) + variables
-    counts, offsets = np.zeros((2, len(EVEN_COUNTS), slots))
-    small_terms = np.zeros((len(counts), slots * SMALL), np.int64)
+    counts, offsets = np.zeros((2, slots, PRIORS))
+    small_terms = np.zeros((slots * SMALL, LANES), np.int32)
     priors = Priors(counts, offsets, small_terms, np.zeros(variables))
-    _fill_priors(data, scratch, priors, EVEN_COUNTS, SHARED_COUNTS)
+    if len(data.categories.bits):
+        fill_priors(data, scratch, priors)
     return priors
 
 
@@ -77,38 +79,32 @@ def table_gain(data: Observations, scratch: Scratch, priors: Priors, child: int,
             large_slots[np.uint64(larges)], large_counts[np.uint64(larges)] = slot, count
             smalls, larges = smalls + ((count > 0) & (count < SMALL)), larges + (count >= SMALL)
 
-    sums, logs, best = scratch.sums, data.logs, -math.inf
-    for prior in range(len(priors.counts)):
-        units, terms, counts, offsets = (
-            0,
-            priors.small_terms[prior],
-            priors.counts[prior],
-            priors.offsets[prior],
-        )
-        for at in range(smalls):
-            units += terms[small[at]]
-        for at in range(larges):  # ln Gamma, by its second-order expansion at the whole number below
-            value = counts[large_slots[at]] + large_counts[at]
+    units, sums, logs, best = scratch.units, scratch.sums, data.logs, -math.inf
+    sum_rows(priors.small_terms, small[:smalls], units)
+    for at in range(larges):  # ln Gamma, by its second-order expansion at the whole number below
+        slot, unit = large_slots[at], UNIT if large_slots[at] < first_row else -UNIT
+        for prior in range(PRIORS):
+            value = priors.counts[slot, prior] + large_counts[at]
             whole = np.uint32(value)
             part = value - whole
             term = logs[whole, LOG_GAMMA] + part * (logs[whole, LOG] + (part - 1) * logs[whole, HALF_INVERSE])
-            units += int((term - offsets[large_slots[at]]) * (UNIT if large_slots[at] < first_row else -UNIT))
-        sums[prior] = units / UNIT
+            units[prior] += int((term - priors.offsets[slot, prior]) * unit)
+    for prior in range(PRIORS):
+        sums[prior] = units[prior] / UNIT
         if prior >= FIRST_SHARED:
             # The overall shares come from these same rows, and a table of many rows leans on them more.
-            mass = counts[first_row + child]
+            mass = priors.counts[first_row + child, prior]
             reliance = table_rows * (mass + data.rows) / (table_rows * mass + data.rows)
-            sums[prior] -= max(categories.states[child] - 1.5, 0) * math.log(reliance) / 2
+            sums[prior] -= max(categories.states[child] - 1.5, 0.0) * log(reliance) / 2
         best = max(best, sums[prior])
     total = 0.0
-    for prior in range(len(priors.counts)):
-        if sums[prior] > best - 8:
-            total += math.exp(sums[prior] - best)
-    return best + math.log(total) - priors.alone[child]
+    for prior in range(PRIORS):
+        total += exp(sums[prior] - best)
+    return best + log(total) - priors.alone[child]
 
 
 @bare_kernel
-def _fill_priors(data: Observations, scratch: Scratch, priors: Priors, even: Floats, shared: Floats) -> None:
+def fill_priors(data: Observations, scratch: Scratch, priors: Priors) -> None:
     categories = data.categories
     for variable in range(len(categories.codes)):
         states, row = categories.states[variable], len(categories.bits) + variable
@@ -116,19 +112,19 @@ def _fill_priors(data: Observations, scratch: Scratch, priors: Priors, even: Flo
             continue
         for slot in range(categories.first[variable], categories.first[variable + 1]):
             share = count_common(categories.bits[slot], categories.bits[slot]) / data.rows
-            for prior in range(len(even)):
-                priors.counts[prior, slot] = even[prior] + shared[prior] * states * share
-                priors.counts[prior, row] += priors.counts[prior, slot]
-                _tabulate(priors, prior, slot, UNIT)
-        for prior in range(len(even)):
-            _tabulate(priors, prior, row, -UNIT)
+            for prior in range(PRIORS):
+                priors.counts[slot, prior] = EVEN_COUNTS[prior] + SHARED_COUNTS[prior] * states * share
+                priors.counts[row, prior] += priors.counts[slot, prior]
+            _tabulate(priors, slot, UNIT)
+        _tabulate(priors, row, -UNIT)
         stratify(categories, scratch.strata, categories.first[:0], variable)
         priors.alone[variable] = table_gain(data, scratch, priors, variable, NO_VARIABLE)
 
 
 @bare_kernel
-def _tabulate(priors: Priors, prior: int, slot: int, unit: float) -> None:
-    priors.offsets[prior, slot], term = math.lgamma(priors.counts[prior, slot]), 0.0
-    for n in range(1, SMALL):
-        term += math.log(priors.counts[prior, slot] + n - 1)
-        priors.small_terms[prior, slot * SMALL + n] = term * unit
+def _tabulate(priors: Priors, slot: int, unit: float) -> None:
+    for prior in range(PRIORS):
+        priors.offsets[slot, prior], term = math.lgamma(priors.counts[slot, prior]), 0.0
+        for n in range(1, SMALL):
+            term += log(priors.counts[slot, prior] + n - 1)
+            priors.small_terms[slot * SMALL + n, prior] = term * unit

@@ -2,8 +2,9 @@
 
 import math
 
+from orienteer.arrays import Nodes
 from orienteer.compiled import bare_kernel
-from orienteer.scores.bench import MAX_CASES, MAX_INPUTS, Bench, Nodes
+from orienteer.scores.bench import MAX_CASES, MAX_INPUTS, Bench
 from orienteer.scores.cases import CHANGE, SPARE, fill_inputs, group_rows, list_cases
 from orienteer.scores.least_squares import gain_in_sample, over_all_rows, regress
 from orienteer.scores.logistic import CLASS, fill_classes, fit_softmax, price_of_slopes

@@ -29,10 +29,33 @@ def count_rows(bitsets: Words) -> NDArray[np.float64]:
 
 
 @bare_kernel
-def set_bits(codes: NDArray[np.uint8], bitsets: Words) -> None:
-    """Put each row in the bitset of its code."""
-    for row in range(len(codes)):
-        bitsets[codes[row], row >> 6] |= np.uint64(1) << np.uint64(row & 63)
+def set_bits(codes: NDArray[np.uint8], first: NDArray[np.int64], bitsets: Words) -> None:
+    """Put each row in the bitset of its code, for each variable. `first` has where their bitsets start."""
+    whole = codes.shape[1] >> 6
+    for variable in range(len(codes)):
+        line, own = codes[variable], bitsets[first[variable] : first[variable + 1]]
+        for state in range(len(own)):
+            for word in range(whole):
+                own[state, word] = _matches(line, word, state)
+        for row in range(whole << 6, len(line) if len(own) else 0):
+            own[line[row], whole] |= np.uint64(1) << np.uint64(row & 63)
+
+
+@native
+def _matches(typing_context: Any, codes: Any, word: Any, state: Any) -> Any:
+    """Which of a word's 64 rows have this code."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        byte, start = ir.IntType(8), context.make_array(codes)(context, builder, arguments[0]).data
+        block = ir.VectorType(byte, 64)
+        loaded = builder.load(
+            builder.gep(builder.bitcast(start, block.as_pointer()), [arguments[1]]), align=1
+        )
+        wanted = builder.insert_element(block(ir.Undefined), builder.trunc(arguments[2], byte), byte(0))
+        wanted = builder.shuffle_vector(wanted, wanted, ir.VectorType(ir.IntType(32), 64)([0] * 64))
+        return builder.bitcast(builder.icmp_unsigned("==", loaded, wanted), ir.IntType(64))
+
+    return types.uint64(codes, types.int64, types.int64), generate
 
 
 @native

@@ -52,8 +52,8 @@ class Strata(Record):
 def categories_of(codes: NDArray[np.uint8], states: NDArray[np.int64]) -> Categories:
     first = np.concatenate([[0], states.cumsum()])
     bits = empty_bitsets(int(first[-1]), codes.shape[1])
-    for variable in np.flatnonzero(states).tolist():
-        set_bits(codes[variable], bits[first[variable] :])
+    if len(bits):
+        set_bits(codes, first, bits)
     return Categories(codes, np.append(states, 0), first, bits)
 
 

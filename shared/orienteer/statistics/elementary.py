@@ -1,14 +1,17 @@
 """Functions that a loop can run on vectors, which it cannot do with the C library's. Each is good to 1e-7."""
 
 import math
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
 
-from orienteer.compiled import summing_kernel, vector_kernel
+from orienteer.arrays import Floats, Nodes
+from orienteer.compiled import bare_kernel, native, summing_kernel, vector_kernel
 
-Floats = NDArray[np.float64]
-
+LANES = 8
 LN_2 = math.log(2)
 ROUNDER = 1.5 * 2.0**52
 """Adding this leaves a number's nearest integer in its lowest bits."""
@@ -51,3 +54,44 @@ def dot(left: Floats, right: Floats, count: int) -> float:
     for at in range(count):
         total += left[at] * right[at]
     return total
+
+
+@summing_kernel
+def add_times(source: Floats, factor: float, target: Floats) -> None:
+    for at in range(len(target)):
+        target[at] += factor * source[at]
+
+
+@native
+def sum_rows(typing_context: Any, table: Any, picks: Any, sums: Any) -> Any:
+    """Put in 64-bit `sums` those of the picked rows of a 32-bit table, which is LANES wide."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        rows, picked, into = (
+            context.make_array(kind)(context, builder, value)
+            for kind, value in zip(signature.args, arguments, strict=True)
+        )
+        narrow, wide = (ir.VectorType(ir.IntType(bits), LANES) for bits in (32, 64))
+        total, start = (
+            cgutils.alloca_once_value(builder, wide([0] * LANES)),
+            builder.bitcast(rows.data, narrow.as_pointer()),
+        )
+        with cgutils.for_range(builder, picked.nitems) as loop:
+            row = builder.load(
+                builder.gep(start, [builder.load(builder.gep(picked.data, [loop.index]))]), align=4
+            )
+            builder.store(builder.add(builder.load(total), builder.sext(row, wide)), total)
+        builder.store(builder.load(total), builder.bitcast(into.data, wide.as_pointer()), align=8)
+        return context.get_dummy_value()
+
+    return types.none(table, picks, sums), generate
+
+
+@bare_kernel
+def fill_order(keys: Floats, order: Nodes) -> None:
+    """A stable `argsort` of a few keys."""
+    for at in range(len(keys)):
+        place = at
+        while place and keys[order[place - 1]] > keys[at]:
+            order[place], place = order[place - 1], place - 1
+        order[place] = at

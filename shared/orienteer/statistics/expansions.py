@@ -1,84 +1,139 @@
-"""A column as regression features: uncorrelated, of variance 1, and the most useful first.
+"""A number as regression features: uncorrelated, of variance 1, and the most useful first.
 
 A regression takes a parent's first feature, and as many of the next ones as pay their price.
 """
 
-import numpy as np
-from numpy.typing import NDArray
+import math
 
-from orienteer.compiled import bare_kernel
-from orienteer.statistics.elementary import Floats
-from orienteer.statistics.normal import state_scores
+import numpy as np
+
+from orienteer.arrays import Floats
+from orienteer.compiled import bare_kernel, read_only, summing_kernel
+from orienteer.statistics.elementary import add_times, dot
 
 KNOT_QUANTILES = np.array([0.01, 0.99, 0.5, 0.1, 0.9, 0.3, 0.7])
 """The two ends, and then the inner knots in the order in which they are tried."""
 HEAP_SHARE, HEAP_HEIGHT = 0.05, 3.0
 """A heap is a value with this share of the rows, and this many times as common as those beside it."""
-POWERS = 3
+
+KNOTS = MOST_CURVES = len(KNOT_QUANTILES)
+LINE, HEAP, CONSTANT = range(KNOTS, KNOTS + 3)
+"""A feature is a weighted sum of terms: the cube of how far the number is past each knot, the number itself,
+whether it is on its heap, and 1. The marks have the knots, and in those three places the number's scale, its
+heap and its centre."""
 
 
 class Curves:
     """A number's features: itself, whether it is on its heap, and a natural cubic spline."""
 
-    def __init__(self, sample: Floats, widest: int) -> None:
-        distinct, counts = np.unique(sample, return_counts=True)
-        top = int(counts.argmax())
-        beside = np.delete(counts[max(top - 1, 0) : top + 2], min(top, 1)).max(initial=0)
-        heaped = counts[top] >= max(HEAP_SHARE * len(sample), HEAP_HEIGHT * beside, 5) and len(distinct) > 2
-        self._heap = distinct[top] if heaped else np.nan
-        rest = np.repeat(distinct, np.where(distinct == self._heap, 0, counts))
-        knots = dict.fromkeys(rest[(KNOT_QUANTILES * len(rest)).astype(int)].tolist())
-        self._centre, self._scale = sample.mean(), sample.std() or 1.0
-        self._knots = (np.array(list(knots)) - self._centre) / self._scale
-        raw = self._raw(sample, min(widest, 1 + heaped + max(len(knots) - 2, 0)))
-        raw -= raw.mean(1, keepdims=True)
-        products = raw @ raw.T / len(sample)
-        factor = np.linalg.cholesky(products + np.diag(1e-12 + 1e-10 * products.diagonal()))
-        self._mix = np.linalg.inv(factor)[factor.diagonal() ** 2 >= 1e-8 * products.diagonal()]
-        self.width = len(self._mix)
-        gaps = np.diff(distinct)
-        self.step = np.median(gaps) / self._scale if 0 < len(gaps) < len(sample) / 2 else 0.0
+    def __init__(self, ordered: Floats, widest: int) -> None:
+        """From a sorted sample."""
+        self._marks, weights = np.zeros(CONSTANT + 1), np.zeros((min(widest, MOST_CURVES), CONSTANT + 1))
+        room = np.empty((len(weights), len(ordered)))
+        self.width, distinct = fit_curves(read_only(ordered), self._marks, weights, room)
+        self._weights, self.step = weights[: self.width], 0.0
         """The usual gap between a rounded number's values, in standard deviations."""
+        if 1 < distinct < len(ordered) / 2 + 1:
+            gaps = ordered[1:] - ordered[:-1]
+            gaps = np.sort(gaps[gaps > 0])
+            self.step = (gaps[len(gaps) // 2] + gaps[(len(gaps) - 1) // 2]) / 2 / self._marks[LINE]
 
     def __call__(self, values: Floats) -> Floats:
-        return self._mix @ self._raw(values, self._mix.shape[1])
-
-    def _raw(self, values: Floats, width: int) -> Floats:
-        lines, splines = np.empty((width, len(values))), 1
-        lines[0] = (values - self._centre) / self._scale
-        if width > 1 and not np.isnan(self._heap):
-            lines[1], splines = values == self._heap, 2
-        _fill_splines(lines[0], self._knots, lines[splines:])
+        lines = np.empty((self.width, len(values)))
+        fill_curves(read_only(values), self._marks, self._weights, lines)
         return lines
 
 
-@bare_kernel
-def _fill_splines(values: Floats, knots: Floats, lines: Floats) -> None:
-    for at in range(len(lines)):
-        low, high, knot, line = knots[0], knots[1], knots[at + 2], lines[at]
-        whole, part = 1 / (high - low), 1 / (high - knot)
+@summing_kernel
+def fill_curves(values: Floats, marks: Floats, weights: Floats, lines: Floats) -> None:
+    centre, inverse, heap = marks[CONSTANT], 1 / marks[LINE], marks[HEAP]
+    line, slope, constant = lines[0], weights[0, LINE] * inverse, weights[0, CONSTANT]
+    for row in range(len(values)):
+        line[row] = constant + slope * (values[row] - centre)
+    for at in range(1, len(weights)):
+        line, own = lines[at], weights[at]
         for row in range(len(values)):
-            a, b, c = max(values[row] - low, 0.0), max(values[row] - knot, 0.0), max(values[row] - high, 0.0)
-            line[row] = (a * a * a - c * c * c) * whole - (b * b * b - c * c * c) * part
+            standard = (values[row] - centre) * inverse
+            total = own[CONSTANT] + own[LINE] * standard + own[HEAP] * (values[row] == heap)
+            for knot in range(KNOTS):
+                past = standard - marks[knot] if standard > marks[knot] else 0.0
+                total += own[knot] * past * past * past
+            line[row] = total
 
 
-def state_features(
-    counts: Floats, ranks: NDArray[np.intp], ordered: NDArray[np.bool_], widest: int
-) -> Floats:
-    """The features, by variable, feature and state, of categories that have equally many states.
+@summing_kernel
+def fit_curves(ordered: Floats, marks: Floats, weights: Floats, lines: Floats) -> tuple[int, int]:
+    """Fill in the marks and the weights. Gives the number of features, and of distinct values."""
+    rows, total, squares = len(ordered), 0.0, 0.0
+    for row in range(rows):
+        total += ordered[row]
+    for row in range(rows):
+        squares += (ordered[row] - total / rows) * (ordered[row] - total / rows)
+    marks[CONSTANT], marks[LINE] = total / rows, math.sqrt(squares / rows) if squares else 1.0
+    start, heaped, distinct = _heap_of(ordered)
+    marks[HEAP], weights[0, LINE], width = ordered[start] if heaped else np.nan, 1, 1
+    if heaped and len(weights) > 1:
+        weights[1, HEAP], width = 1, 2
+    knots = 0
+    for quantile in KNOT_QUANTILES:
+        place = int(quantile * (rows - heaped))
+        marks[knots], known = (
+            (ordered[place + heaped * (place >= start)] - marks[CONSTANT]) / marks[LINE],
+            False,
+        )
+        for earlier in range(knots):
+            known |= marks[earlier] == marks[knots]
+        if not known and knots >= 2 and width < len(weights):
+            whole, part = 1 / (marks[1] - marks[0]), 1 / (marks[1] - marks[knots])
+            weights[width, 0], weights[width, 1], weights[width, knots] = whole, part - whole, -part
+            width += 1
+        knots += not known
+    fill_curves(ordered, marks, weights[:width], lines)
+    return _uncorrelate(lines, weights, width), distinct
 
-    States with an order get their normal score and low powers of their rank. Indicators of the commonest
-    states follow, or are all that there is.
-    """
-    size, shares = counts.shape[1], (counts + 1e-6) / counts.sum(1, keepdims=True)
-    width = min(size - 1, widest)
-    indicators = np.argsort(-counts, kind="stable")[:, :width, None] == np.arange(size)
-    in_order = np.take_along_axis(counts, ranks.argsort(), 1)
-    middles = 2 * (in_order.cumsum(1) - in_order / 2) / counts.sum(1, keepdims=True) - 1
-    smooth = np.stack([state_scores(in_order), *(middles**power for power in range(2, POWERS + 1))], 1)
-    graded = np.concatenate([np.take_along_axis(smooth, ranks[:, None], 2), indicators], 1)[:, :width]
-    basis = np.where(ordered[:, None, None], graded, indicators)
-    basis = np.concatenate([np.ones((len(counts), 1, size)), basis], 1) * np.sqrt(shares)[:, None]
-    axes, triangle = np.linalg.qr(basis.transpose(0, 2, 1))
-    axes *= np.where(np.diagonal(triangle, axis1=1, axis2=2) < 0, -1, 1)[:, None]
-    return axes.transpose(0, 2, 1)[:, 1:] / np.sqrt(shares)[:, None]
+
+@bare_kernel
+def _heap_of(ordered: Floats) -> tuple[int, int, int]:
+    """Where the commonest value starts, its count if it is a heap or else 0, and the number of values."""
+    start = top = beside = distinct = begun = last = 0
+    for row in range(1, len(ordered) + 1):
+        if row == len(ordered) or ordered[row] != ordered[begun]:
+            count = row - begun
+            if count > top:
+                start, top, beside = begun, count, last
+            elif begun == start + top:
+                beside = max(beside, count)
+            distinct, begun, last = distinct + 1, row, count
+    heaped = top >= max(HEAP_SHARE * len(ordered), HEAP_HEIGHT * beside, 5.0) and distinct > 2
+    return start, top * heaped, distinct
+
+
+@summing_kernel
+def _uncorrelate(lines: Floats, weights: Floats, width: int) -> int:
+    """Gram and Schmidt's method, on the lines and their weights alike. Gives how many are not redundant."""
+    rows, kept = lines.shape[1], 0
+    for at in range(width):
+        line, own, total = lines[at], weights[at], 0.0
+        for row in range(rows):
+            total += line[row]
+        for row in range(rows):
+            line[row] -= total / rows
+        own[CONSTANT] -= total / rows
+        before = dot(line, line, rows)
+        for earlier in range(kept):
+            slope = dot(line, lines[earlier], rows) / rows
+            add_times(lines[earlier], -slope, line)
+            add_times(weights[earlier], -slope, own)
+        after = dot(line, line, rows)
+        if not at or after > 1e-8 * before:
+            scale, new_line, new_weights = (
+                math.sqrt(rows / after) if after else 0.0,
+                lines[kept],
+                weights[kept],
+            )
+            for row in range(rows):
+                new_line[row] = scale * line[row]
+            for term in range(len(own)):
+                new_weights[term] = scale * own[term]
+            kept += 1
+    return kept

@@ -1,31 +1,18 @@
 """A table's regression features: their Gram matrix, from which any least squares follows, and a sample of
 rows."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
-from orienteer.compiled import Record, kernel
-from orienteer.statistics.bitsets import count_rows
-from orienteer.statistics.counting import Categories
-from orienteer.statistics.elementary import Floats
-from orienteer.statistics.expansions import Curves, state_features
-from orienteer.statistics.normal import intervals, is_tied, rounding
-from orienteer.statistics.state_orders import found_orders, pair_counts
-from orienteer.tables import Column
+from orienteer.arrays import Floats as Floats
+from orienteer.arrays import Integers
+from orienteer.compiled import Record
 
-__all__ = ["MAX_OUTCOMES", "SAMPLE_ROWS", "Features", "Floats", "features_of", "no_features", "sampled_rows"]
-
-MAX_WIDTH, MAX_TOTAL_WIDTH = 30, 6000
-"""Past these, a category's rarer states share the baseline, and a number loses its curves."""
-MAX_PAIRED_STATES = 2000
-"""The most states in all for which every two are counted. Past it no order is looked for."""
 MAX_OUTCOMES = 10
 """As a target, a category has at most this many classes: its rarer states are pooled."""
 SAMPLE_ROWS = 5000
-BLOCK_CELLS = 1 << 19
 
 
 class Features(Record):
@@ -63,188 +50,36 @@ class Features(Record):
     """The usual gap between a rounded number's values, in standard deviations."""
 
 
-def no_features(variables: int) -> Features:
-    counts, square = np.zeros(variables + 1, np.int64), np.zeros((0, 0))
+def blank_features(
+    states: Integers, widths: Integers, classes: Integers, codes: NDArray[np.uint8]
+) -> Features:
+    """With room for so many features and classes of each variable. `codes` are those of the sampled rows."""
+    size, most = len(states), int(states.max())
+    first, first_class = np.zeros((2, size + 1), np.int64)
+    first[1:], first_class[1:] = widths.cumsum(), classes.cumsum()
+    first_class += first[-1]
+    gram, (rounding, entropy, steps) = np.zeros((first_class[-1], first[-1])), np.zeros((3, size))
     return Features(
-        gram=square,
-        first=counts,
-        plain=counts[1:],
-        first_class=counts,
-        class_shares=np.zeros(0),
-        owner=counts,
-        graded=np.zeros(variables, np.bool_),
-        rounding=np.zeros(variables),
-        entropy=np.zeros(variables),
-        of_state=square,
-        commonness=square.astype(np.uint8),
-        bounds=np.zeros((0, 2, 0), np.float32),
-        sample=square.astype(np.float32),
-        sample_codes=square.astype(np.uint8),
-        sample_gram=square,
-        steps=np.zeros(0),
-    )
-
-
-def sampled_rows(rows: int, most: int) -> NDArray[np.intp] | slice:
-    """Random rows, since a stride would meet any period in the table. They are the same for every seed."""
-    return (
-        slice(None) if rows <= most else np.sort(np.random.default_rng(0).choice(rows, most, replace=False))
-    )
-
-
-def features_of(columns: Sequence[Column], categories: Categories) -> Features:
-    size, rows = categories.codes.shape
-    states, widest = categories.states[:-1], max(1, min(MAX_WIDTH, MAX_TOTAL_WIDTH // size))
-    picked = sampled_rows(rows, SAMPLE_ROWS) if not states.all() else slice(0)
-    sample_codes = np.ascontiguousarray(categories.codes[:, picked])
-    numbers = {at: columns[at].values[picked] for at in np.flatnonzero(states == 0).tolist()}
-    curves = {at: Curves(values, widest) for at, values in numbers.items()}
-    widths = np.minimum(states - 1, widest)
-    widths[list(curves)] = [curve.width for curve in curves.values()]
-    first, most = np.concatenate([[0], widths.cumsum()]), int(states.max())
-    first_class = first[-1] + np.concatenate([[0], np.minimum(states, MAX_OUTCOMES).cumsum()])
-    features = replace(
-        no_features(size),
+        gram=gram,
         first=first,
         plain=np.where(states, widths, 1),
         first_class=first_class,
         class_shares=np.zeros(first_class[-1]),
-        owner=np.repeat(np.arange(size), widths),
+        owner=np.arange(size).repeat(widths),
+        graded=np.zeros(size, np.bool_),
+        rounding=rounding,
+        entropy=entropy,
         of_state=np.zeros((first[-1], most)),
         commonness=np.zeros((size, most), np.uint8),
-        bounds=np.zeros((size, 2, max(most, sample_codes.shape[1])), np.float32),
-        sample_codes=sample_codes,
-        steps=np.array([curves[at].step if at in curves else 0.0 for at in range(size)]),
+        bounds=np.zeros((size, 2, max(most, codes.shape[1])), np.float32),
+        sample=np.zeros((0, 0), np.float32),
+        sample_codes=np.ascontiguousarray(codes),
+        sample_gram=gram,
+        steps=steps,
     )
-    pairs = pair_counts(categories) if states.sum() <= MAX_PAIRED_STATES else None
-    _describe_categories(features, columns, categories, pairs, widest)
-    for at, values in numbers.items():
-        if is_tied(np.sort(values)):
-            _, place, counts = np.unique(values, return_inverse=True, return_counts=True)
-            features.graded[at], features.bounds[at, :, : len(values)] = (
-                True,
-                np.array(intervals(counts))[:, place],
-            )
-            features.rounding[at], features.entropy[at] = rounding(counts), np.inf
-    if pairs is not None and not curves:
-        features = replace(features, gram=_gram_of_pairs(pairs / rows, categories.first, features))
-    else:
-        features = _with_rows(features, columns, curves, picked)
-    shares = count_rows(categories.bits) / rows
-    gram = _with_classes(features.gram, shares, categories.first, features)
-    apart = 0 < sample_codes.shape[1] < rows
-    sample_gram = _with_classes(features.sample_gram, shares, categories.first, features) if apart else gram
-    return replace(features, gram=gram, sample_gram=sample_gram)
 
 
-@kernel
-def _with_classes(gram: Floats, shares: Floats, first_state: NDArray[np.int64], features: Features) -> Floats:
-    """The Gram matrix with the rows of the classes, whose indicators are sums of their category's
-    features."""
-    whole = np.zeros((features.first_class[-1], len(gram)))
-    for row in range(len(gram)):
-        for column in range(len(gram)):
-            whole[row, column] = gram[row, column]
-    for variable in range(len(features.graded)):
-        own, commonness = (
-            shares[first_state[variable] : first_state[variable + 1]],
-            features.commonness[variable],
-        )
-        for place in range(min(len(own), MAX_OUTCOMES)):
-            row, share = features.first_class[variable] + place, 1e-12
-            for state in range(len(own)):
-                share += own[state] * (min(commonness[state], MAX_OUTCOMES - 1) == place)
-            features.class_shares[row] = share
-            for feature in range(features.first[variable], features.first[variable + 1]):
-                weight = 0.0
-                for state in range(len(own)):
-                    weight += (
-                        own[state]
-                        * features.of_state[feature, state]
-                        * (min(commonness[state], MAX_OUTCOMES - 1) == place)
-                    )
-                weight /= np.sqrt(max(share * (1 - share), 1e-12))
-                for column in range(len(gram)):
-                    whole[row, column] += weight * gram[feature, column]
-    return whole
-
-
-def _describe_categories(
-    features: Features, columns: Sequence[Column], categories: Categories, pairs: Floats | None, widest: int
-) -> None:
-    states = categories.states[:-1]
-    orders = {
-        at: np.arange(states[at]) for at, column in enumerate(columns) if column.states and column.ordered
-    }
-    unordered = [at for at in np.flatnonzero(states > 2).tolist() if at not in orders]
-    if pairs is not None:
-        orders |= found_orders(categories, pairs, unordered)
-    totals, totals_of_rows = count_rows(categories.bits), categories.codes.shape[1]
-    for size in np.unique(states[states > 1]).tolist():
-        group = np.flatnonzero(states == size)
-        counts = totals[categories.first[group, None] + np.arange(size)]
-        order = np.array([orders.get(at, range(size)) for at in group.tolist()])
-        ranks, ordered = order.argsort(), np.isin(group, list(orders)) & (size > 2)
-        values = state_features(counts, ranks, ordered, widest)
-        features.of_state[features.first[group, None] + np.arange(values.shape[1]), :size] = values
-        features.entropy[group] = (
-            -(counts * np.log(np.maximum(counts, 1) / totals_of_rows)).sum(1) / totals_of_rows + 1e-9
-        )
-        features.commonness[group, :size] = np.argsort(-counts, kind="stable").argsort()
-        in_order = np.take_along_axis(counts, order, 1)
-        ends, features.rounding[group] = np.stack(intervals(in_order), 1), rounding(in_order)
-        features.graded[group], features.bounds[group, :, :size] = (
-            ordered,
-            np.take_along_axis(ends, ranks[:, None], 2),
-        )
-
-
-@kernel
-def _gram_of_pairs(shares: Floats, first_state: NDArray[np.int64], features: Features) -> Floats:
-    """The Gram matrix of categories, from the shares of their pairs of states and with no pass over the
-    rows."""
-    width = len(features.owner)
-    gram, crossed = np.empty((width, width)), np.empty(len(shares))
-    for a in range(width):
-        crossed[:] = 0
-        start = first_state[features.owner[a]]
-        for state in range(first_state[features.owner[a] + 1] - start):
-            value, line = features.of_state[a, state], shares[start + state]
-            for slot in range(first_state[features.owner[a] + 1]):
-                crossed[slot] += value * line[slot]
-        for b in range(a):
-            start, total = first_state[features.owner[b]], 0.0
-            for state in range(first_state[features.owner[b] + 1] - start):
-                total += features.of_state[b, state] * crossed[start + state]
-            gram[a, b] = gram[b, a] = total
-        gram[a, a] = 1
-    return gram
-
-
-def _with_rows(
-    features: Features, columns: Sequence[Column], curves: dict[int, Curves], picked: NDArray[np.intp] | slice
-) -> Features:
-    first, rows = features.first, len(columns[0].values)
-
-    def expand(span: NDArray[np.intp] | slice) -> Floats:
-        cells = [column.values[span] for column in columns]
-        block = np.empty((first[-1], len(cells[0])))
-        for at, values in enumerate(cells):
-            own = slice(first[at], first[at + 1])
-            block[own] = curves[at](values) if at in curves else features.of_state[own].take(values, axis=1)
-        return block
-
-    sample = expand(picked)
-    sample -= sample.mean(1, keepdims=True)
-    sample /= np.sqrt(np.maximum(np.einsum("fr,fr->f", sample, sample) / sample.shape[1], 1e-12))[:, None]
-    gram = sample_gram = sample @ sample.T / sample.shape[1]
-    if sample.shape[1] < rows:
-        products, sums, step = np.zeros(gram.shape), np.zeros(len(gram)), max(1000, BLOCK_CELLS // len(gram))
-        for start in range(0, rows, step):
-            block = expand(slice(start, start + step))
-            products += block @ block.T
-            sums += block.sum(1)
-        gram = products / rows - np.outer(sums, sums) / rows**2
-        scales = np.sqrt(np.maximum(gram.diagonal(), 1e-12))
-        gram /= np.outer(scales, scales)
-    return replace(features, gram=gram, sample=sample.astype(np.float32), sample_gram=sample_gram)
+@lru_cache(maxsize=4)
+def no_features(variables: int) -> Features:
+    none = np.zeros(variables, np.int64)
+    return blank_features(none + 1, none, none, np.zeros((0, 0), np.uint8))

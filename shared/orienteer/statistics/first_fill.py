@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from orienteer.statistics.features import Floats, sampled_rows
-from orienteer.statistics.normal import is_tied
+from orienteer.arrays import Floats
+from orienteer.statistics.normal import in_order, is_tied
+from orienteer.statistics.sampling import sampled_rows
 from orienteer.tables import Column
 
 NEIGHBOURS, SWEEPS = 10, 12
@@ -48,7 +49,7 @@ def first_fill(
             drawn = inputs @ slopes + noise * random.normal(size=len(rows))
             values[numbers[place]][rows] = means[place] + scales[place] * drawn
     for place in holed:
-        known, rows = np.sort(seen[place][~np.isnan(seen[place])]), gaps[numbers[place]]
+        known, rows = in_order(seen[place]), gaps[numbers[place]]
         if len(known) and is_tied(known):  # by rank, so that a heap gets its share
             ranks = values[numbers[place]][rows].argsort().argsort() + random.random(len(rows))
             values[numbers[place]][rows] = known[(ranks / len(rows) * len(known)).astype(int)]

@@ -1,47 +1,85 @@
 """How far a DAG's numbers are from being a sum of their parents' curves plus noise."""
 
-from itertools import combinations
+import math
+from itertools import combinations, islice
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from orienteer.statistics.features import Floats
+from orienteer.arrays import Floats, Mask, Singles
 from orienteer.statistics.observations import Observations
 
+MISFIT = 2.5
+"""In standard deviations."""
 MOST_CELLS, MOST_PRODUCTS, MOST_JUDGED = 64, 10, 30
 
 
-def misfit(data: Observations, dag: NDArray[np.bool_]) -> float:
-    """The median evidence of misfit, in standard deviations, over the numbers that have parents and few ties.
+class Misfits:
+    """Judges a table's families, each once."""
 
-    The model lets the parents move the noise and stretch it, and neither changes how often it is positive.
-    Misfit is that they do change that, alone or in pairs.
-    """
-    smooth = (data.categories.states[:-1] == 0) & ~data.features.graded & dag.any(0)
-    children = np.flatnonzero(smooth)
-    judged = [
-        _misfit(data, child, dag[:, child])
-        for child in children[:: 1 + len(children) // MOST_JUDGED].tolist()
-    ]
-    return float(np.median(judged)) if judged else 0.0
+    def __init__(self, data: Observations) -> None:
+        self._features, self._states = data.features, data.categories.states[:-1]
+        self._judged: dict[tuple[int, bytes], float] = {}
+
+    def mostly_misfit(self, dag: Mask) -> bool:
+        """Whether most of the numbers that have parents and few ties do."""
+        children = np.flatnonzero((self._states == 0) & ~self._features.graded & dag.any(0))
+        judged = children[:: 1 + len(children) // MOST_JUDGED].tolist()
+        votes = [0, 0]
+        for child in judged:
+            votes[self.evidence(child, dag[:, child]) > MISFIT] += 1
+            if 2 * max(votes) > len(judged):
+                return votes[True] > votes[False]
+        return bool(judged and np.median([self.evidence(c, dag[:, c]) for c in judged]) > MISFIT)
+
+    def evidence(self, child: int, parents: Mask) -> float:
+        """In standard deviations.
+
+        The model lets the parents move the noise and stretch it, and neither changes how often it is
+        positive. Misfit is that they do change that, alone or in pairs.
+        """
+        if (family := (child, parents.tobytes())) not in self._judged:
+            self._judged[family] = self._evidence(child, parents)
+        return self._judged[family]
+
+    def _evidence(self, child: int, parents: Mask) -> float:
+        sample, first, states = self._features.sample, self._features.first, self._states
+        rows, own = sample.shape[1], np.flatnonzero(parents[self._features.owner])
+        additive, numbers = sample[own], sample[first[:-1][parents & (states == 0)]]
+        categories = states[parents & (states > 0)].tolist()
+        gram, target = rows * self._features.sample_gram[own[:, None], own], sample[first[child]]
+        if categories and len(categories) + len(numbers) > 1 and math.prod(categories) <= MOST_CELLS:
+            codes = np.ravel_multi_index(
+                tuple(self._features.sample_codes[parents & (states > 0)]), categories
+            )
+            cells = codes == np.arange(math.prod(categories))[:, None]
+            design = np.concatenate([additive, cells, *(cells * line for line in numbers)], dtype=np.float64)
+            fitted: NDArray[Any] = _slopes(design @ design.T, design @ target) @ design
+        else:
+            crossed = rows * self._features.sample_gram[first[child], own]
+            fitted = _slopes(gram, crossed).astype(np.float32) @ additive
+        signs = np.sign(target - fitted).astype(np.float32, copy=False)
+        signs -= signs.sum() / rows
+        if len(numbers) > 1:
+            additive, gram = _with_products(additive, gram, np.tanh(numbers))
+        crossed = additive @ signs
+        statistic = rows * float(_slopes(gram, crossed) @ crossed) / max(float(signs @ signs), 1e-9)
+        return (statistic - len(gram)) / math.sqrt(2 * len(gram) or 1)
 
 
-def _misfit(data: Observations, child: int, parents: NDArray[np.bool_]) -> float:
-    sample, first, states = data.features.sample, data.features.first, data.categories.states[:-1]
-    additive = sample[np.repeat(parents, np.diff(first))].astype(np.float64)
-    design, target, numbers = additive, sample[first[child]], sample[first[:-1][parents & (states == 0)]]
-    categories = parents & (states > 0)
-    if categories.any() and parents.sum() > 1 and states[categories].prod(dtype=float) <= MOST_CELLS:
-        codes = np.ravel_multi_index(tuple(data.features.sample_codes[categories]), states[categories])
-        cells = codes == np.arange(states[categories].prod())[:, None]
-        design = np.concatenate([additive, cells, *(cells * line for line in numbers)])
-    signs = np.sign(target - _fitted(design, target))
-    products = [a * b - (a * b).mean() for a, b in combinations(np.tanh(numbers), 2)][:MOST_PRODUCTS]
-    probes = np.concatenate([additive, np.reshape(products, (-1, len(target)))])
-    statistic = len(target) * _fitted(probes, signs - signs.mean()).var() / max(signs.var(), 1e-12)
-    return float((statistic - len(probes)) / np.sqrt(2 * len(probes) or 1))
+def _with_products(lines: Singles, gram: Floats, factors: Singles) -> tuple[Singles, Floats]:
+    products = np.array([a * b for a, b in islice(combinations(factors, 2), MOST_PRODUCTS)])
+    products -= products.sum(1, keepdims=True) / products.shape[1]
+    lines, size = np.concatenate([lines, products]), len(gram)
+    wider = np.empty((len(lines),) * 2)
+    wider[:size, :size], wider[size:] = gram, products @ lines.T
+    wider[:size, size:] = wider[size:, :size].T
+    return lines, wider
 
 
-def _fitted(design: Floats, target: NDArray[Any]) -> Floats:
-    return np.linalg.solve(design @ design.T + 1e-6 * np.eye(len(design)), design @ target) @ design
+def _slopes(gram: Floats, crossed: Floats | Singles) -> Floats:
+    """The ridge is well above the errors of single precision."""
+    return np.linalg.solve(gram + np.diag(1e-6 + 1e-5 * gram.diagonal()), crossed).astype(
+        np.float64, copy=False
+    )

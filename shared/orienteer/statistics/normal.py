@@ -1,58 +1,126 @@
 """Normal scores: a column's ranks, spread as a Gaussian's values would be."""
 
+import math
 from statistics import NormalDist
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from orienteer.statistics.elementary import Floats
+from orienteer.arrays import Floats, Singles
+from orienteer.compiled import bare_kernel, borrowing_kernel, read_only
 
 EDGE = 7.0
 """Stands for infinity."""
 TIED = 0.03
 """A number is tied if two of its cells are equal at least this often, as in a count, a rating or a heap."""
+LOW, HIGH, MEAN, COUNT, KNOT = range(5)
+"""The lines of a table of intervals, which has a column for each state or distinct value."""
 
 _GRID = np.linspace(-EDGE, EDGE, 561)
 _SHARES = np.array([NormalDist().cdf(score) for score in _GRID])
-_KNOTS = slice(80, -80, 5)
+FIRST_KNOT, KNOT_STEP = 80, 5
 
 
-def intervals(counts: NDArray[Any]) -> tuple[Floats, Floats]:
-    """Where a standard Gaussian must be cut to give ordered states these counts (the last axis)."""
-    total, through = counts.sum(-1, keepdims=True), counts.cumsum(-1)
-    return np.interp((through - counts) / total, _SHARES, _GRID), np.interp(through / total, _SHARES, _GRID)
+@borrowing_kernel
+def locate(knots: Floats, value: float) -> int:
+    """The last of the sorted knots that is not above the value, or else the first."""
+    low, span = 0, len(knots)
+    while span > 1:
+        half = span >> 1
+        low, span = low + half * (knots[np.uint64(low + half)] <= value), span - half
+    return low
 
 
-def state_scores(counts: NDArray[Any]) -> Floats:
-    """The Gaussian's mean within each of those intervals."""
-    low, high = intervals(counts)
-    mass = (np.exp(-low * low / 2) - np.exp(-high * high / 2)) / np.sqrt(2 * np.pi)
-    return np.clip(mass * counts.sum(-1, keepdims=True) / np.maximum(counts, 1e-9), low, high)
+@borrowing_kernel
+def _interpolated(value: float, knots: Floats, scores: Floats) -> float:
+    low = locate(knots, value)
+    high = low + (low + 1 < len(knots))
+    share = (value - knots[low]) / (knots[high] - knots[low]) if high > low and value > knots[low] else 0.0
+    return scores[low] + share * (scores[high] - scores[low])
 
 
-def rounding(counts: NDArray[Any]) -> Floats:
-    """The share of the Gaussian's variance that those means leave out."""
-    return 1 - (counts * state_scores(counts) ** 2).sum(-1) / counts.sum(-1)
+@bare_kernel
+def fill_intervals(table: Floats, size: int) -> float:
+    """From the COUNT of each ordered state: the LOW and HIGH ends at which a standard Gaussian must be cut to
+    give it, and the Gaussian's MEAN between them. Gives the share of the variance that the means leave
+    out."""
+    total, through, low, kept = 0.0, 0.0, -EDGE, 0.0
+    for at in range(size):
+        total += table[COUNT, at]
+    for at in range(size):
+        count = table[COUNT, at]
+        through += count
+        high = _interpolated(through / total, _SHARES, _GRID)
+        mass = (math.exp(-low * low / 2) - math.exp(-high * high / 2)) / math.sqrt(2 * math.pi)
+        mean = min(max(mass * total / max(count, 1e-9), low), high)
+        table[LOW, at], table[HIGH, at], table[MEAN, at] = low, high, mean
+        low, kept = high, kept + count * mean * mean
+    return 1 - kept / total
 
 
+@bare_kernel
+def fill_runs(ordered: Floats, table: Floats) -> int:
+    """Put each distinct value in KNOT, with its COUNT, and give their number."""
+    size = 0
+    for at in range(len(ordered)):
+        if not at or ordered[at] != ordered[at - 1]:
+            table[KNOT, size], table[COUNT, size] = ordered[at], 0
+            size += 1
+        table[COUNT, size - 1] += 1
+    return size
+
+
+@bare_kernel
 def is_tied(ordered: Floats) -> bool:
     """The values must be sorted."""
-    runs = np.diff(np.flatnonzero(np.concatenate([[True], ordered[1:] != ordered[:-1], [True]])))
-    return bool(runs @ (runs - 1) >= TIED * len(ordered) ** 2)
+    run = pairs = 0
+    for at in range(1, len(ordered)):
+        run = (run + 1) * (ordered[at] == ordered[at - 1])
+        pairs += 2 * run
+    return pairs >= TIED * len(ordered) * len(ordered)
+
+
+def in_order(values: Floats) -> Floats:
+    """Those that are not missing, sorted."""
+    ordered = np.sort(values)
+    return ordered[: ordered.searchsorted(np.nan)]
 
 
 def normal_scores(values: Floats) -> Floats:
     """Equal values get equal scores, and missing ones stay missing."""
-    ordered = np.sort(values[~np.isnan(values)])
+    ordered = in_order(values)
     if not len(ordered):
         return values
+    scores = np.empty(len(values))
+    fill_scores(read_only(values), ordered, np.empty((KNOT + 1, max(len(ordered), len(_GRID)))), scores)
+    return scores
+
+
+@bare_kernel
+def fill_scores(values: Floats, ordered: Floats, table: Floats, scores: Floats) -> None:
+    size = 0
     if is_tied(ordered):
-        knots, counts = np.unique(ordered, return_counts=True)
-        scores = state_scores(counts)
+        size = fill_runs(ordered, table)
+        fill_intervals(table, size)
     else:  # a few quantiles give a smoother curve than all the ranks, and sooner
-        shares = _SHARES[_KNOTS]
-        inside = np.minimum(shares, 1 - shares) >= 0.25 / len(ordered)
-        knots, knot_of = np.unique(ordered[(shares[inside] * len(ordered)).astype(int)], return_inverse=True)
-        scores = np.bincount(knot_of, _GRID[_KNOTS][inside]) / np.bincount(knot_of)
-    return np.where(np.isnan(values), np.nan, np.interp(values, knots, scores))
+        for at in range(FIRST_KNOT, len(_GRID) - FIRST_KNOT, KNOT_STEP):
+            if min(_SHARES[at], 1 - _SHARES[at]) >= 0.25 / len(ordered):
+                knot = ordered[int(_SHARES[at] * len(ordered))]
+                if not size or knot != table[KNOT, size - 1]:
+                    table[KNOT, size], table[COUNT, size], table[MEAN, size] = knot, 0, 0
+                    size += 1
+                table[COUNT, size - 1] += 1
+                table[MEAN, size - 1] += (_GRID[at] - table[MEAN, size - 1]) / table[COUNT, size - 1]
+    knots, means = table[KNOT, :size], table[MEAN, :size]
+    for row in range(len(values)):
+        scores[row] = _interpolated(values[row], knots, means) + 0 * values[row]  # NaN stays NaN
+
+
+@bare_kernel
+def fill_bounds(values: Floats, ordered: Floats, table: Floats, bounds: Singles) -> float:
+    """The two ends of each value's interval. Gives what `fill_intervals` does."""
+    size = fill_runs(ordered, table)
+    rounding = fill_intervals(table, size)
+    for row in range(len(values)):
+        at = locate(table[KNOT, :size], values[row])
+        bounds[0, row], bounds[1, row] = table[LOW, at], table[HIGH, at]
+    return rounding

@@ -7,9 +7,11 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
+from orienteer.arrays import Floats, Integers
 from orienteer.compiled import Record, bare_kernel
 from orienteer.statistics.counting import Categories, Strata, categories_of, new_strata
-from orienteer.statistics.features import MAX_PAIRED_STATES, Features, Floats, features_of, no_features
+from orienteer.statistics.describing import MAX_PAIRED_STATES, features_of
+from orienteer.statistics.features import Features, no_features
 from orienteer.statistics.regression import Fit, new_fit
 from orienteer.tables import Column
 
@@ -31,6 +33,7 @@ class Scratch(Record):
     strata: Strata
     fit: Fit
     sums: Floats
+    units: Integers
     terms: NDArray[np.uint32]
 
 
@@ -49,7 +52,9 @@ def observe(columns: Sequence[Column], rows: int, additive: bool = False) -> Obs
 
 def new_scratch(data: Observations) -> Scratch:
     terms = np.empty((3, 2 * data.rows + 2), np.uint32)
-    return Scratch(new_strata(data.categories), new_fit(data.features), np.zeros(16), terms)
+    return Scratch(
+        new_strata(data.categories), new_fit(data.features), np.zeros(16), np.zeros(16, np.int64), terms
+    )
 
 
 @lru_cache(maxsize=1)

@@ -5,8 +5,8 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from orienteer.arrays import Floats
 from orienteer.compiled import Record, bare_kernel, borrowing_kernel
-from orienteer.statistics.elementary import Floats
 from orienteer.statistics.features import Features
 
 MAX_FEATURES = 480

@@ -1,20 +1,23 @@
 """Chooses the scale on which each numeric column is modelled: as it is, or by rank."""
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-from orienteer.compiled import kernel
-from orienteer.statistics.features import Floats, sampled_rows
+from orienteer.arrays import Floats
 from orienteer.statistics.normal import is_tied, normal_scores
+from orienteer.statistics.rank_trials import advantages
+from orienteer.statistics.sampling import sampled_rows
 from orienteer.statistics.wild_cells import fences, wild_rows
 from orienteer.tables import MISSING, Column
 from orienteer.tables.numerals import number_text
-from orienteer.threads import serial_blas
+from orienteer.threads import parallel_map, serial_blas
 
-TRIAL_ROWS, LEAST_TRIAL_ROWS = 1000, 60
+TRIAL_ROWS = 1000
+LONG = 10_000
+"""From this many rows, a column is worth a thread's while."""
 TABLE_ADVANTAGE, OWN_ADVANTAGE = 0.04, 0.2
 """In nats a row: what ranks must gain over a whole table, or for one column. They win by a little even where
 the raw scale is right."""
@@ -38,14 +41,23 @@ def on_best_scale(columns: Sequence[Column]) -> Scaled:
     numeric = [at for at, column in enumerate(columns) if column.kind == "numeric"]
     if not numeric:
         return Scaled(list(columns), {}, [])
-    scaled, warnings = list(columns), []
-    for at in numeric:  # by a power of two, which loses nothing and keeps squares finite
-        power = np.frexp(np.fmax.reduce(np.abs(columns[at].values), initial=0))[1]
-        if abs(power) > 60:
-            scaled[at] = replace(columns[at], values=np.ldexp(columns[at].values, -power))
-    limits = {at: fences(scaled[at].values) for at in numeric}
-    for at, rows in wild_rows(scaled, limits).items():
-        scaled[at] = replace(scaled[at], values=scaled[at].values.copy())
+    scaled, warnings, limits, reaching = list(columns), [], {}, []
+    for at in numeric:
+        values = columns[at].values
+        least, most = (
+            float(np.fmin.reduce(values, initial=np.inf)),
+            float(np.fmax.reduce(values, initial=-np.inf)),
+        )
+        if (
+            abs(power := math.frexp(max(-least, most))[1]) > 60
+        ):  # this loses nothing, and keeps squares finite
+            scaled[at] = columns[at].with_values(np.ldexp(values, -power))
+            least, most = math.ldexp(least, -power), math.ldexp(most, -power)
+        limits[at] = low, high = fences(scaled[at].values)
+        if least < low or most > high:
+            reaching.append(at)
+    for at, rows in wild_rows(scaled, limits, reaching).items():
+        scaled[at] = scaled[at].with_values(scaled[at].values.copy())
         scaled[at].values[rows] = np.nan
         cells = "1 cell" if len(rows) == 1 else f"{len(rows):,} cells"
         warnings.append(
@@ -53,116 +65,55 @@ def on_best_scale(columns: Sequence[Column]) -> Scaled:
             f"{number_text(float(columns[at].values[rows[0]]))}, counted as missing in learning the graph."
         )
     ranked = _better_ranked(scaled, numeric)
-    for at in numeric:
-        values = scaled[at].values
-        scaled[at] = replace(
-            scaled[at], values=normal_scores(values) if at in ranked else values.clip(*limits[at])
-        )
+    for at in set(reaching) - ranked:
+        scaled[at] = scaled[at].with_values(scaled[at].values.clip(*limits[at]))
+    scaled = with_ranks(scaled, sorted(ranked))
     return Scaled(scaled, {columns[at].name: "ranks" for at in sorted(ranked)}, warnings)
 
 
-def _better_ranked(columns: Sequence[Column], numeric: list[int]) -> set[int]:
+def with_ranks(columns: Sequence[Column], numbers: Sequence[int]) -> list[Column]:
+    """The columns, with these as their normal scores."""
+    apply = parallel_map if len(columns[0].values) > LONG else map
+    scores = dict(zip(numbers, apply(lambda at: normal_scores(columns[at].values), numbers), strict=True))
+    return [column.with_values(scores[at]) if at in scores else column for at, column in enumerate(columns)]
+
+
+def look_normal(columns: Sequence[Column]) -> bool:
+    """Whether these numbers' normal scores would be much the same as the numbers themselves."""
+    if not columns:
+        return True
+    lines = _trial_rows(columns)
+    missing = np.isnan(lines)
+    counts = np.maximum(lines.shape[1] - missing.sum(1), 1)
+    lines[missing] = 0
+    lines -= (lines.sum(1) / counts)[:, None]
+    lines[missing] = 0
+    squares, luck = lines * lines, 3 / np.sqrt(counts)
+    variances = np.maximum(squares.sum(1) / counts, 1e-100)
+    skews, tails = np.vecdot(squares, lines) / variances**1.5, np.vecdot(squares, squares) / variances**2
+    like = (np.abs(skews / counts) < 0.1 + 2.5 * luck) & (np.abs(tails / counts - 3) < 0.3 + 5 * luck)
+    return bool((like | (counts < 2)).all())
+
+
+def _trial_rows(columns: Sequence[Column]) -> Floats:
     rows = sampled_rows(len(columns[0].values), TRIAL_ROWS)
-    raw = np.array([column.values[rows] for column in columns], np.float64)
-    tied = {at for at in numeric if is_tied(np.sort(raw[at]))}
-    if all(at in tied or _looks_normal(raw[at]) for at in numeric):
+    return np.array([column.values[rows] for column in columns], np.float64)
+
+
+def _better_ranked(columns: Sequence[Column], numeric: list[int]) -> set[int]:
+    raw = _trial_rows(columns)
+    tied = {at for at, ordered in zip(numeric, np.sort(raw[numeric]), strict=True) if is_tied(ordered)}
+    free = [at for at in numeric if at not in tied]
+    if look_normal([columns[at] for at in free]):
         return tied
-    ranks, is_number = raw.copy(), np.isin(np.arange(len(columns)), numeric)
-    ranks[~is_number] = raw[~is_number] = np.where(raw[~is_number] == MISSING, np.nan, raw[~is_number])
-    ranks[numeric] = [normal_scores(raw[at]) for at in numeric]
+    is_number = np.array([column.kind == "numeric" for column in columns])
+    raw[~is_number] = np.where(raw[~is_number] == MISSING, np.nan, raw[~is_number])
+    ranks = np.array(
+        [normal_scores(line) if number else line for line, number in zip(raw, is_number, strict=True)]
+    )
     raw[list(tied)] = ranks[list(tied)]
-    free, partners = [at for at in numeric if at not in tied], _partners(ranks, is_number)
-    advantages = np.array([_advantage(raw, ranks, is_number, at, partners[at]) for at in free])
-    judged = advantages[np.isfinite(advantages)]
+    gains = advantages(raw, ranks, is_number, free)
+    judged = gains[np.isfinite(gains)]
     if not len(judged) or judged.mean() > TABLE_ADVANTAGE:
         return set(numeric)
-    return tied | {at for at, gain in zip(free, advantages, strict=True) if gain > OWN_ADVANTAGE}
-
-
-def _looks_normal(values: Floats) -> bool:
-    """Whether its normal scores would be much the same as the column itself."""
-    values = values[~np.isnan(values)]
-    if len(values) < 2:
-        return True
-    standard = (values - values.mean()) / (values.std() or 1.0)
-    squares, luck = standard * standard, 3 / np.sqrt(len(values))
-    return bool(
-        abs((squares * standard).mean()) < 0.1 + 2.5 * luck and abs((squares**2).mean() - 3) < 0.3 + 5 * luck
-    )
-
-
-def _partners(ranks: Floats, is_number: NDArray[np.bool_]) -> NDArray[np.intp]:
-    """For each number, the column that explains most of it by a parabola or by its states."""
-    filled = np.nan_to_num(ranks)
-    targets = _standard(filled)
-    explained = (targets @ targets.T) ** 2 + (_standard(filled**2) @ targets.T) ** 2
-    for at in np.flatnonzero(~is_number):
-        members = ranks[at] == np.unique(ranks[at])[:, None]
-        sums = members @ targets.T / np.sqrt(np.maximum(members.sum(1, keepdims=True), 1))
-        explained[at] = (sums**2).sum(0) - len(members) / ranks.shape[1]
-    np.fill_diagonal(explained, -1)
-    return explained.argmax(0)
-
-
-def _standard(lines: Floats) -> Floats:
-    centred = lines - lines.mean(1, keepdims=True)
-    return centred / np.maximum(np.linalg.norm(centred, axis=1, keepdims=True), 1e-12)
-
-
-def _advantage(raw: Floats, ranks: Floats, is_number: NDArray[np.bool_], at: int, partner: int) -> float:
-    """How much more information a pair shows on ranks, whichever is the effect. Infinite if too few rows
-    tell."""
-    seen = ~np.isnan(raw[at] + raw[partner])
-    if np.count_nonzero(seen) < LEAST_TRIAL_ROWS:
-        return np.inf
-    best = []
-    for scale in (ranks, raw):
-        own, other = scale[at, seen], scale[partner, seen]
-        if is_number[partner]:
-            best.append(
-                max(_information(own, _residuals(own, other)), _information(other, _residuals(other, own)))
-            )
-        else:
-            states = other.astype(np.intp)
-            means = np.bincount(states, own) / np.maximum(np.bincount(states), 1)
-            best.append(_information(own, own - means[states]))
-    return best[0] - best[1]
-
-
-def _residuals(effect: Floats, cause: Floats) -> Floats:
-    order = cause.argsort()
-    return _off_local_lines(effect[order], cause[order])
-
-
-@kernel
-def _off_local_lines(effect: Floats, cause: Floats) -> Floats:
-    """What is left by a line through each point's neighbours. The causes are sorted."""
-    count, reach, origin = len(effect), len(effect) // 12 + 5, cause[len(cause) // 2]
-    sums, left = np.zeros((count + 1, 4)), np.empty(count)
-    for at in range(count):
-        x, y = cause[at] - origin, effect[at] - effect[0]
-        for field, term in enumerate((x, y, x * x, x * y)):
-            sums[at + 1, field] = sums[at, field] + term
-    for at in range(count):
-        low, high = max(at - reach, 0), min(at + reach + 1, count)
-        share = 1 / (high - low)
-        x, y = (sums[high, 0] - sums[low, 0]) * share, (sums[high, 1] - sums[low, 1]) * share
-        spread = (sums[high, 2] - sums[low, 2]) * share - x * x
-        slope = (
-            ((sums[high, 3] - sums[low, 3]) * share - x * y) / spread
-            if spread > 1e-12 * (x * x + 1e-200)
-            else 0.0
-        )
-        left[at] = effect[at] - effect[0] - y - slope * (cause[at] - origin - x)
-    return left
-
-
-def _information(values: Floats, residuals: Floats) -> float:
-    """An entropy less that of the residuals, which, unlike a correlation, compares fairly between scales.
-
-    Each is from the spacings of the sorted values (Vasicek, 1976).
-    """
-    ordered, window = np.sort([values, residuals]), max(1, len(values) // 40)
-    spacings = ordered[:, window:] - ordered[:, :-window]
-    entropies = np.log(np.maximum(spacings, 0.01 * spacings.mean(1, keepdims=True) + 1e-300)).mean(1)
-    return float(entropies[0] - entropies[1])
+    return tied | {at for at, gain in zip(free, gains, strict=True) if gain > OWN_ADVANTAGE}

@@ -2,18 +2,20 @@
 rows."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
-from orienteer.statistics.elementary import Floats
-from orienteer.statistics.features import sampled_rows
+from orienteer.arrays import Floats
+from orienteer.statistics.normal import in_order
+from orienteer.statistics.sampling import sampled_rows
 from orienteer.tables import MISSING, Column
 
 LEAST_ROWS, QUANTILE_ROWS = 30, 20_000
-QUANTILES = np.array([0.036, 0.184, 0.5, 0.816, 0.964])
+QUANTILES = (0.036, 0.184, 0.5, 0.816, 0.964)
 """A Gaussian's steps of 0.9 standard deviations."""
-FURTHER_STEPS = np.arange(1, 6)
+FURTHER_STEPS = range(1, 6)
 EXPLAINED = 12.0
 """In nats: how much better another column must tell the far rows from the rest for them to be real."""
 
@@ -23,32 +25,36 @@ def fences(values: Floats) -> tuple[float, float]:
 
     So a skewed amount keeps its long tail. A heap is left out, since it says nothing of the tails.
     """
-    sample = values[sampled_rows(len(values), QUANTILE_ROWS)]
-    ordered = np.sort(sample[~np.isnan(sample)])
+    return _fences(in_order(values[sampled_rows(len(values), QUANTILE_ROWS)]))
+
+
+def _fences(ordered: Floats) -> tuple[float, float]:
     if len(ordered) < LEAST_ROWS:
         return -np.inf, np.inf
-    marks = ordered[(QUANTILES * len(ordered)).astype(int)]
-    heaps = marks[1:][marks[1:] == marks[:-1]]
-    if len(heaps):
-        low, high = fences(np.where(np.isin(values, heaps), np.nan, values))
+    marks = [ordered.item(int(quantile * len(ordered))) for quantile in QUANTILES]
+    if heaps := [low for low, high in pairwise(marks) if low == high]:
+        for heap in set(heaps):
+            ordered = ordered[ordered != heap]
+        low, high = _fences(ordered)
         return min(low, heaps[0]), max(high, heaps[-1])
-    steps = np.diff(marks)
+    steps = [high - low for low, high in pairwise(marks)]
     reach = [
-        max(outer, inner, steps.mean() / 2) * (max(outer / inner, 1.0) ** FURTHER_STEPS).sum()
+        max(outer, inner, sum(steps) / 8)
+        * sum([min(max(outer / inner, 1), 1e30) ** n for n in FURTHER_STEPS])
         for outer, inner in (steps[:2], steps[:1:-1])
     ]
     return marks[0] - reach[0], marks[-1] + reach[1]
 
 
 def wild_rows(
-    columns: Sequence[Column], limits: dict[int, tuple[float, float]]
+    columns: Sequence[Column], limits: dict[int, tuple[float, float]], reaching: list[int]
 ) -> dict[int, NDArray[np.intp]]:
-    """By column, the rows past its fences that no other column accounts for."""
+    """For each column that is `reaching`, the rows past its fences that no other column accounts for."""
     far = [
         (at, rows)
-        for at, (low, high) in limits.items()
-        for rows in (np.flatnonzero(columns[at].values < low), np.flatnonzero(columns[at].values > high))
-        if len(rows)
+        for at in reaching
+        for past in (columns[at].values < limits[at][0], columns[at].values > limits[at][1])
+        if len(rows := np.flatnonzero(past))
     ]
     wild: dict[int, NDArray[np.intp]] = {}
     if any(len(rows) > 1 for _, rows in far):
@@ -65,9 +71,9 @@ class _Witnesses:
     def __init__(self, columns: Sequence[Column], limits: dict[int, tuple[float, float]]) -> None:
         self._columns, rows = columns, sampled_rows(len(columns[0].values), QUANTILE_ROWS // 4)
         self._cuts = {
-            at: np.array([low, *np.nanquantile(columns[at].values[rows], np.arange(1, 10) / 10), high])
+            at: np.array([low, *ordered[np.arange(1, 10) * len(ordered) // 10], high])
             for at, (low, high) in limits.items()
-            if not np.isnan(columns[at].values[rows]).all()
+            if len(ordered := in_order(columns[at].values[rows]))
         }
         counts = self._counts(rows) + 0.05
         self._shares = counts / counts.sum(1, keepdims=True)

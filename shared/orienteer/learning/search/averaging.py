@@ -4,10 +4,11 @@ from collections.abc import Callable
 
 import numpy as np
 
-from orienteer.graphs.marks import DEFINITIVE, LINE, NONE, Mask, Nodes, closes_cycle, orient, pairs
+from orienteer.arrays import Floats, Mask, Nodes
+from orienteer.graphs.links import acyclic
+from orienteer.graphs.marks import LINE, ends_of
 from orienteer.learning.knowledge import Knowledge
 from orienteer.learning.settling import SettledGraph
-from orienteer.statistics.features import Floats
 
 REFUTED = 30.0
 """In nats."""
@@ -42,12 +43,14 @@ def least_error_dag(
 
 
 def _by_majority(best: Mask, chances: Floats, pinned: Mask, knowledge: Knowledge) -> Mask:
-    likely = (chances + chances.T > 0.5) | knowledge.linked
-    margins = np.where(pinned, np.where(best, 1.0, -1.0), chances - chances.T + 1e-6 * best - 1e-6 * best.T)
-    dag = knowledge.certain.astype(np.uint8, order="C") * np.uint8(DEFINITIVE)
-    for arc in sorted(pairs(likely & (margins >= 0)), key=lambda arc: -margins[arc]):
-        for cause, effect in (arc, arc[::-1]):
-            free = dag[cause, effect] == dag[effect, cause] == NONE
-            if free and knowledge.allowed[cause, effect] and not closes_cycle(dag, cause, effect):
-                orient(dag, cause, effect, DEFINITIVE)
-    return dag != NONE
+    links = (chances > 0.25) | knowledge.linked
+    a, b = ends_of(links | links.T)
+    ahead, behind = chances[a, b], chances[b, a]
+    margins = np.where(
+        pinned[a, b], 2.0 * best[a, b] - 1, ahead - behind + 1e-6 * best[a, b] - 1e-6 * best[b, a]
+    )
+    kept = np.flatnonzero(((ahead + behind > 0.5) | knowledge.linked[a, b]) & (margins >= 0))
+    kept = kept[(-margins[kept]).argsort(kind="stable")]
+    return acyclic(
+        list(zip(a[kept].tolist(), b[kept].tolist(), strict=True)), knowledge.allowed, knowledge.certain
+    )

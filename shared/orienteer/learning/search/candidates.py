@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from orienteer.graphs.marks import Mask
+from orienteer.arrays import Floats, Mask, Nodes
+from orienteer.compiled import bare_kernel
+from orienteer.graphs.marks import ends_of
 from orienteer.learning.search.families import MAX_PARENTS
-from orienteer.statistics.features import Floats
 
 
 def candidates_among(possible: Mask, needed: Mask, association: Floats, wanted: Mask) -> Mask:
@@ -22,14 +23,40 @@ def promising(dag: Mask, gains: Floats, numeric: Mask, count: int) -> Mask:
     Reversing an arc links its new child to the old child's other parents. Between categories that is too dear
     a table to be a step on the way to anything better.
     """
-    counts = (dag & numeric[:, None]).astype(np.float32)
-    return strongest(np.where(dag, -np.inf, gains), count) | (counts @ counts.T > 0)
+    wanted = strongest(gains, count, dag)
+    causes, effects = ends_of(dag & numeric[:, None])
+    if len(causes):
+        starts = np.flatnonzero(np.diff(causes, prepend=-1))
+        wanted[causes[starts]] |= np.logical_or.reduceat(dag.T[effects], starts) & numeric
+    return wanted
 
 
-def strongest(merits: Floats, count: int) -> Mask:
-    """The `count` greatest finite entries of each column."""
-    mask = np.zeros(merits.shape, np.bool_)
-    np.put_along_axis(
-        mask, np.argpartition(-merits, min(count, len(merits) - 1), axis=0)[:count], True, axis=0
-    )
-    return mask & np.isfinite(merits)
+def strongest(merits: Floats, count: int, without: Mask | None = None) -> Mask:
+    """The `count` greatest finite entries of each column. It is quickest if the columns are contiguous."""
+    mask = np.zeros(merits.shape, np.bool_) if without is None else without.T.copy()
+    keep_greatest(np.ascontiguousarray(merits.T), np.empty(count + 1, np.int64), mask)
+    return mask.T
+
+
+@bare_kernel
+def keep_greatest(merits: Floats, room: Nodes, mask: Mask) -> None:
+    """`mask` comes in with the entries to pass over."""
+    for row in range(len(merits)):
+        found = fill_greatest(merits[row], mask[row], room)
+        mask[row] = False
+        for place in range(found):
+            mask[row, room[place]] = True
+
+
+@bare_kernel
+def fill_greatest(merits: Floats, passed_over: Mask, places: Nodes) -> int:
+    """Fill all but the last of the `places`, greatest first, as far as there are finite merits."""
+    found, least = 0, -np.inf
+    for at in range(len(merits)):
+        if merits[at] > least and not passed_over[at]:
+            place = found
+            while place and merits[places[place - 1]] < merits[at]:
+                places[place], place = places[place - 1], place - 1
+            places[place], found = at, min(found + 1, len(places) - 1)
+            least = merits[places[found - 1]] if found == len(places) - 1 else least
+    return found

@@ -2,18 +2,27 @@
 
 import numpy as np
 
-from orienteer.graphs.marks import Mask
+from orienteer.arrays import Floats, Mask, Nodes
+from orienteer.graphs.marks import ends_of
 from orienteer.learning.knowledge import Knowledge
 from orienteer.learning.search.effort import effort_for
-from orienteer.learning.search.families import MAX_PARENTS
 from orienteer.learning.search.floors import floors_of
 from orienteer.learning.search.memo import new_memo
-from orienteer.learning.search.orders import CHOSEN, POSITION, VALUE, Neighbours, Walker, walk
-from orienteer.learning.search.parents import Candidates, dag_of, new_lists
-from orienteer.learning.search.scorers import gains_of, scorer_for
+from orienteer.learning.search.orders import (
+    CHOSEN,
+    MY_BIT,
+    OTHER,
+    POSITION,
+    SIDE,
+    THEIR_BIT,
+    VALUE,
+    Walker,
+    walk,
+)
+from orienteer.learning.search.scorers import gains_of, is_small, scorer_for
+from orienteer.learning.search.steps import Candidates, Steps, new_steps
 from orienteer.learning.study import Study
 from orienteer.progress import Progress
-from orienteer.statistics.features import Floats
 from orienteer.threads import Signal, run_watched
 
 EVIDENT = 10.0
@@ -26,9 +35,11 @@ WALKERS = 2
 
 def arc_gains(study: Study, dag: Mask, wanted: Mask, progress: Progress, thorough: bool = True) -> Floats:
     """What each wanted arc adds to its child's other parents, beyond its floor, and -inf for the rest."""
-    gains = gains_of(study, dag & study.varies[:, None], wanted, 0.0, progress, thorough) - floors_of(study)
-    # A column with one value says nothing, though it can change which kind of family fits best.
-    return np.where(wanted & ~np.outer(study.varies, study.varies), 0.0, gains)
+    gains = gains_of(study, dag & study.varies[:, None], wanted, 0.0, progress, thorough)
+    gains -= floors_of(study).T
+    if not study.varies.all():  # one value says nothing, though it can change which kind of family fits best
+        gains[wanted & ~np.outer(study.varies, study.varies)] = 0
+    return gains
 
 
 class Climb:
@@ -55,38 +66,58 @@ class Climb:
         """Improve the order with parents from `among`. Gives each arc's chance in the orders sampled around
         it."""
         size = len(among)
-        shows = np.where(self._association > EVIDENT, EVIDENT_SHOWS, SHOWS)
-        shows[~self.study.varies] = -SHOWS
-        candidates, neighbours, cells = _search_space(
-            among, weights - floors_of(self.study), shows, self.knowledge
-        )
-        scorers = [scorer_for(self.study, part, self.thorough) for part in range(WALKERS)]
+        candidates, neighbours, cells = self._search_space(among, weights)
+        steps = [
+            new_steps(scorer_for(self.study, part, self.thorough), candidates) for part in range(WALKERS)
+        ]
         starts = (self.positions, _along_strongest_tree(self._association) if afresh else self.positions)
-        walkers = [self._new_walker(start, shakes) for start in starts]
-        chances = np.zeros((WALKERS, size, MAX_PARENTS))
+        walkers = [
+            self._new_walker(start, own, neighbours, shakes) for start, own in zip(starts, steps, strict=True)
+        ]
+        chances = np.zeros((WALKERS, *candidates.members.shape))
 
         def walk_one(part: int, signal: Signal) -> None:
-            walk(
-                scorers[part],
-                candidates,
-                neighbours,
-                walkers[part],
-                shakes,
-                samples,
-                chances[part],
-                signal,
-            )
+            walk(walkers[part], shakes, samples, chances[part], signal)
 
-        run_watched(walk_one, WALKERS, progress)
+        run_watched(walk_one, WALKERS, progress, is_small(self.study))
         best = max(walkers, key=lambda walker: round(walker.numbers[:, VALUE].sum(), 6))
         self.value = float(best.numbers[:, VALUE].sum())
         self.positions = best.numbers[:, POSITION].copy()
-        self.dag = dag_of(candidates, best.sets[:, CHOSEN].copy())
-        averaged = np.zeros((size, size))
-        averaged.T[among.T] = chances.mean(0)[cells] / max(samples, 1)
+        (child, place), parent = cells, candidates.members[cells]
+        self.dag, averaged = np.zeros((size, size), np.bool_), np.zeros((size, size))
+        self.dag[parent, child] = best.sets[child, CHOSEN] >> place.astype(np.uint64) & 1
+        averaged[parent, child] = chances.sum(0)[cells] / (WALKERS * max(samples, 1))
         return averaged
 
-    def _new_walker(self, start: Floats, shakes: int) -> Walker:
+    def _search_space(
+        self, among: Mask, weights: Floats
+    ) -> tuple[Candidates, tuple[Nodes, Nodes], tuple[Nodes, Nodes]]:
+        """The candidates, a Walker's `start` and `links`, and each arc's cell in the candidates' arrays."""
+        knowledge, size, (me, other) = self.knowledge, len(among), ends_of(among | among.T)
+        taken = among[other, me]
+        child, parent = me[taken], other[taken]
+        place = np.arange(len(child)) - child.searchsorted(child)
+        shape = (size, int(place.max(initial=0)) + 1)
+        members, (counted, stated) = np.zeros(shape, np.int64), np.zeros((2, *shape))
+        members[child, place] = parent
+        counted[child, place] = stated[child, place] = (
+            weights[parent, child] - floors_of(self.study)[child, parent]
+        )
+        links, required = np.zeros((len(me), 4), np.int64), np.zeros(size, np.uint64)
+        links[:, OTHER], links[taken, THEIR_BIT] = other, 1 << place
+        links[:, MY_BIT] = links[other.argsort(kind="stable"), THEIR_BIT]
+        if (linked := knowledge.linked[parent, child]).any():
+            cause, effect = parent[linked], child[linked]
+            shows = np.where(self._association[cause, effect] > EVIDENT, EVIDENT_SHOWS, SHOWS)
+            counted[effect, place[linked]] = np.where(self.study.varies[cause], shows, -SHOWS)
+            np.add.at(required, effect, (1 << place[linked]).astype(np.uint64))
+            links[:, SIDE] = knowledge.certain[me, other].astype(np.int64) - knowledge.certain[other, me]
+        candidates = Candidates(members, counted, required, stated)
+        return candidates, (me.searchsorted(np.arange(size + 1)), links), (child, place)
+
+    def _new_walker(
+        self, start: Floats, steps: Steps, neighbours: tuple[Nodes, Nodes], shakes: int
+    ) -> Walker:
         size, positions = len(start), start.argsort().argsort().astype(float)
         for cause, effect in self.knowledge.causes_first:
             positions[effect] = max(positions[effect], positions[cause] + 1 / size)
@@ -96,7 +127,7 @@ class Climb:
         unsettled, ranked = np.zeros((2, size), np.int64)
         memo = new_memo(size * (256 if shakes else 64), 3)
         sets = np.zeros((size, 2), np.uint64)
-        return Walker(numbers, sets, memo, random, unsettled, ranked, new_lists(), self.prune_nats)
+        return Walker(numbers, sets, memo, random, unsettled, ranked, steps, *neighbours, self.prune_nats)
 
 
 def _along_strongest_tree(association: Floats) -> Floats:
@@ -105,30 +136,10 @@ def _along_strongest_tree(association: Floats) -> Floats:
 
     From a random order a long chain gets opposed stretches, which moves of single variables are slow to turn.
     """
-    strength = np.maximum(association, 0)
+    strength = association.clip(0)
     positions, nearest = np.empty(len(strength)), 1e-9 * strength.sum(0)
     for place in range(len(strength)):
         variable = nearest.argmax()
         positions[variable], nearest[variable] = place, -1
         np.maximum(nearest, strength[variable], out=nearest, where=nearest >= 0)
     return positions
-
-
-def _search_space(
-    among: Mask, weights: Floats, shows: Floats, knowledge: Knowledge
-) -> tuple[Candidates, Neighbours, tuple[np.ndarray, np.ndarray]]:
-    size, (child, parent) = len(among), np.nonzero(among.T)
-    place = np.arange(len(child)) - np.searchsorted(child, child)
-    members, (counted, stated) = np.zeros((size, MAX_PARENTS), np.int64), np.zeros((2, size, MAX_PARENTS))
-    members[child, place], stated[child, place] = parent, weights[parent, child]
-    counted[child, place] = np.where(
-        knowledge.linked[parent, child], shows[parent, child], weights[parent, child]
-    )
-    bits = np.zeros((size, size), np.int64)
-    bits[child, parent] = 1 << place
-    required = (bits * knowledge.linked).sum(1).astype(np.uint64)
-    me, other = np.nonzero(among | among.T)
-    side = knowledge.certain[me, other].astype(np.int64) - knowledge.certain[other, me]
-    links = np.stack([other, bits[me, other], bits[other, me], side], axis=1)
-    neighbours = Neighbours(np.searchsorted(me, np.arange(size + 1)), links)
-    return Candidates(members, counted, required, stated), neighbours, (child, place)

@@ -7,7 +7,8 @@ from signs that have held on real tables.
 
 import numpy as np
 
-from orienteer.graphs.marks import DEFINITIVE, LINE, Mask
+from orienteer.arrays import Floats, Mask
+from orienteer.graphs.marks import LINE, ends_of
 from orienteer.learning.beliefs import chance_of
 from orienteer.learning.knowledge import Knowledge
 from orienteer.learning.search.shapes import branching_odds, clear_directions
@@ -16,7 +17,6 @@ from orienteer.learning.search.texture import crowding, is_smooth
 from orienteer.learning.settling import SettledGraph
 from orienteer.learning.study import Study
 from orienteer.scores.models import CROWDED, SPARSE
-from orienteer.statistics.features import Floats
 
 FITS_NUMBERS, FITS_CATEGORIES, FITS_TIES, FITS_SPARSE, FITS_CROWDED = 0.985, 0.94, 0.6, 0.7, 0.4
 """The chance that the model holds: for smooth numbers or categories in a graph with few triangles; where many
@@ -40,27 +40,26 @@ SIGNS_FROM_ARCS = 10
 def direction_odds(study: Study, state: State, dag: Mask, knowledge: Knowledge) -> tuple[Floats, float]:
     """The log odds of each arc against its reverse, with nothing of any belief; and the most that they can
     be."""
-    marks = SettledGraph(dag, np.ones_like(dag)).marks
+    marks, (causes, effects) = SettledGraph(dag).marks, ends_of(dag)
     undirected, fits = marks == LINE, chance_of_fit(study, dag)
-    sampled = np.log((state.chances + 1e-4) / (state.chances.T + 1e-4)) - knowledge.opinions.direction.pooled(
-        {}
-    )
-    compelled = np.where(marks == DEFINITIVE, chance_of(SAMPLED_ODDS * sampled), 0.5)
-    by_model = np.where(undirected, chance_of(branching_odds(dag, undirected, state.positions)), compelled)
+    sampled = np.log((state.chances[causes, effects] + 1e-4) / (state.chances[effects, causes] + 1e-4))
+    sampled -= knowledge.opinions.direction.pooled({})[causes, effects]
+    free = undirected[causes, effects]
+    compelled = np.where(free, 0.5, chance_of(SAMPLED_ODDS * sampled))
+    by_model = np.where(free, chance_of(branching_odds(dag, undirected, state.positions)), compelled)
     lone = LONE_SHAPE if study.data.features.steps.any() else (1 + LONE_SHAPE) / 2
-    by_model[clear_directions(study, dag, undirected)] = (
-        1 + np.interp(dag.sum(), (1, SHAPES_BORNE_OUT), (lone, 1))
-    ) / 2
-    by_signs = np.full(dag.shape, 0.5)
-    if study.numeric.any() and dag.sum() >= SIGNS_FROM_ARCS and fits < FITS_SPARSE:
-        by_signs = chance_of(np.tensordot(WEIGHTS, signs(study, dag, compelled), 1)).clip(
-            LEAST_CHANCE, MOST_CHANCE
-        )
+    borne_out = np.interp(len(causes), (1, SHAPES_BORNE_OUT), (lone, 1))
+    by_model[clear_directions(study, dag, undirected)[causes, effects]] = (1 + borne_out) / 2
+    by_signs = np.full(len(causes), 0.5)
+    if study.numeric.any() and len(causes) >= SIGNS_FROM_ARCS and fits < FITS_SPARSE:
+        by_signs = chance_of(np.dot(WEIGHTS, signs(study, dag, compelled))).clip(LEAST_CHANCE, MOST_CHANCE)
     chances = fits * by_model + (1 - fits) * by_signs
     if fits < FITS_SPARSE:
         chances = chances.clip(max=MOST_CHANCE)
-    odds = np.where(dag, np.log(chances / (1 - chances)), 0.0)
-    return odds - odds.T, float(np.log((1 + max(fits, FITS_CROWDED)) / (1 - max(fits, FITS_CROWDED))))
+    odds, surest = np.zeros(dag.shape), max(fits, FITS_CROWDED)
+    odds[causes, effects] = np.log(chances / (1 - chances))
+    odds[effects, causes] = -odds[causes, effects]
+    return odds, float(np.log((1 + surest) / (1 - surest)))
 
 
 def chance_of_fit(study: Study, dag: Mask) -> float:
@@ -80,7 +79,7 @@ def chance_of_fit(study: Study, dag: Mask) -> float:
 
 
 def signs(study: Study, dag: Mask, compelled: Floats) -> Floats:
-    """Three signs of each arc's direction, each positive for it and negative against.
+    """Three signs of each arc's direction, in reading order, each positive for it and negative against.
 
     The class compels it. Its effect is better explained by all the other variables than its cause is, since
     what is known piles up downstream. Its cause has more links than its effect.
@@ -92,4 +91,5 @@ def signs(study: Study, dag: Mask, compelled: Floats) -> Floats:
         slice(start, start + plain) for start, plain in zip(features.first, features.plain, strict=False)
     )
     known = np.log([max(np.linalg.slogdet(precision[own, own])[1] / 2, 0) + 0.01 for own in blocks])
-    return np.stack([2 * compelled - 1, known - known[:, None], links[:, None] - links])
+    causes, effects = ends_of(dag)
+    return np.stack([2 * compelled - 1, known[effects] - known[causes], links[causes] - links[effects]])

@@ -9,14 +9,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from orienteer.graphs.marks import DEFINITIVE, LINE, Mask, closes_cycle, pairs
+from orienteer.arrays import Floats, Mask
+from orienteer.graphs.marks import DEFINITIVE, LINE, Pair, pairs
 from orienteer.learning.beliefs import CERTAIN, log_odds, strong
-from orienteer.learning.finding import Finding, Pair
+from orienteer.learning.finding import Finding
 from orienteer.learning.knowledge import Knowledge
 from orienteer.learning.reliability import weigh_experts
 from orienteer.learning.search.priors import arc_prior
 from orienteer.learning.settling import SettledGraph
-from orienteer.statistics.features import Floats
 
 BY_TIERS = log_odds(0.8)
 """For an edge that keeps a path within the tiers. Another edge on the path might have done that instead."""
@@ -46,7 +46,7 @@ def with_experts(evidence: Evidence, knowledge: Knowledge, threshold: float) -> 
     by_data = np.where(links, evidence.direction_odds, 0.0)
     # A column with one value gains and loses nothing. Its arcs make colliders that the data know nothing of.
     if (silent := unshown & (support == 0)).any():
-        with_them, without = (SettledGraph(dag, np.ones_like(dag), each).marks for each in (None, silent))
+        with_them, without = (SettledGraph(dag, None, each).marks for each in (None, silent))
         by_data[silent | silent.T | ((with_them != LINE) & (without == LINE))] = 0
     for (a, b), earned in knowledge.yielded.items():
         by_data[a, b], by_data[b, a] = earned, -earned
@@ -95,14 +95,14 @@ def _all_evidence(
     )
     one_way = dag & ~knowledge.permitted.T & ~presumed
     graph.credit(pairs(presumed), "data")
-    inherited = _inherited(graph, by_data + beliefs, evidence, threshold)
-    if one_way.any():
-        free, known = (SettledGraph(dag, ways, unshown).marks for ways in (np.ones_like(dag), ~one_way.T))
-        inherited[(free == LINE) & (known == DEFINITIVE)] = most
     odds = by_data + beliefs
-    for a, b in pairs(inherited > 0):
+    inherited = _inherited(graph, odds, evidence, threshold)
+    if one_way.any():
+        free, known = (SettledGraph(dag, ways, unshown).marks for ways in (None, ~one_way.T))
+        inherited |= dict.fromkeys(pairs((free == LINE) & (known == DEFINITIVE)), most)
+    for (a, b), share in sorted(inherited.items()):
         # Both rest on the same model, so together they are no surer than it is.
-        odds[a, b] = min(by_data[a, b] + inherited[a, b], max(by_data[a, b], most)) + beliefs[a, b]
+        odds[a, b] = min(by_data[a, b] + share, max(by_data[a, b], most)) + beliefs[a, b]
         odds[b, a] = -odds[a, b]
     for a, b in pairs(one_way | presumed):
         odds[a, b] = CERTAIN if one_way[a, b] else max(odds[a, b], 0.0)
@@ -125,19 +125,18 @@ def _follow(graph: SettledGraph, odds: Floats, threshold: float) -> list[Pair]:
     for arc in strong(odds, threshold, graph.marks == LINE):
         graph.turn(*arc, was.get(arc) or "data")
     for a, b in pairs(graph.marks == LINE):
-        if closes_cycle(graph.marks, b, a):
+        if graph.closes_cycle(b, a):
             graph.turn(a, b, "propagation")
     return [arc for arc in pairs(graph.marks == DEFINITIVE) if arc not in was]
 
 
-def _inherited(graph: SettledGraph, odds: Floats, evidence: Evidence, threshold: float) -> Floats:
+def _inherited(graph: SettledGraph, odds: Floats, evidence: Evidence, threshold: float) -> dict[Pair, float]:
     """Direct what the class leaves undirected, surest first. What follows from an arc is as sure as it is."""
-    inherited = np.zeros(odds.shape)
+    inherited: dict[Pair, float] = {}
     # Among equally strong claims that cannot all hold, the one that the sampled orders favour goes first.
-    for arc in strong(odds + 1e-6 * evidence.chances * (odds > 0), threshold, graph.marks == LINE):
-        if graph.marks[arc] == LINE:
-            before = graph.marks == LINE
-            graph.decide_together([arc], "data")
-            before[arc] = False
-            inherited[before & (graph.marks == DEFINITIVE)] = min(odds[arc], evidence.structure_odds, CERTAIN)
+    arcs = strong(odds, threshold, graph.marks == LINE)
+    for arc in sorted(arcs, key=lambda arc: -round(float(odds[arc] + 1e-6 * evidence.chances[arc]), 9)):
+        inherited |= dict.fromkeys(
+            graph.decide(arc, "data"), min(odds[arc], evidence.structure_odds, CERTAIN)
+        )
     return inherited

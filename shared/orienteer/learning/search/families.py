@@ -2,14 +2,13 @@
 
 import numpy as np
 
+from orienteer.arrays import Floats, Mask, Nodes
 from orienteer.compiled import Record, bare_kernel, borrowing_kernel, kernel
-from orienteer.graphs.marks import Mask, Nodes
 from orienteer.learning.search.memo import arc_key, recall, remember, scramble
 from orienteer.scores.bench import Bench
-from orienteer.scores.dispatch import KINDS, additive_scores, full_score, quick_score
+from orienteer.scores.dispatch import KINDS, additive_scores, full_score, is_summed, quick_score
 from orienteer.statistics.bitsets import Words
 from orienteer.statistics.counting import NO_VARIABLE
-from orienteer.statistics.features import Floats
 from orienteer.threads import DONE, STOP, Signal
 
 MAX_PARENTS = 64
@@ -66,14 +65,15 @@ def _quick_afresh(scorer: Scorer, child: int, parents: Nodes, extra: int, prepar
 
 
 @bare_kernel
-def full_score_of(scorer: Scorer, child: int, parents: Nodes, extra: int) -> float:
-    """The full score of the sorted `parents` together with `extra`, which may be NO_VARIABLE."""
+def score_of(scorer: Scorer, child: int, parents: Nodes, extra: int, in_full: bool) -> float:
+    """Of the sorted `parents` together with `extra`, which may be NO_VARIABLE. Unless it is wanted `in_full`,
+    the quick score."""
     memo, key = scorer.memo, _family_key(child, parents)
     key ^= np.uint64(0) if extra == NO_VARIABLE else arc_key(extra, child)
-    thorough = scorer.thorough
+    thorough = in_full and scorer.thorough > 0
     score = recall(memo, ~key if thorough else key)
     if np.isnan(score):
-        score = recall(memo, key)
+        score = recall(memo, key) if thorough else score
         if np.isnan(score):
             score = _quick_afresh(scorer, child, parents, extra, False)
         if thorough:
@@ -93,6 +93,9 @@ def may_add_up(scorer: Scorer, child: int) -> bool:
 @bare_kernel
 def additive_gains(scorer: Scorer, child: int, parents: Nodes, extras: Nodes, gains: Floats) -> None:
     """What each of `extras` would add to a sum of the sorted `parents`' effects, by least squares."""
+    if not scorer.bench.data.categories.states[child]:  # that takes less time than looking it up
+        additive_scores(scorer.bench, child, parents, extras, gains)
+        return
     base, memo, count = scramble(_family_key(child, parents)), scorer.memo, 0
     unknown, found = scorer.family[1], scorer.spare
     for at in range(len(extras)):
@@ -109,7 +112,7 @@ def additive_gains(scorer: Scorer, child: int, parents: Nodes, extras: Nodes, ga
 
 @bare_kernel
 def family_score(scorer: Scorer, child: int, parents: Nodes) -> float:
-    return full_score_of(scorer, child, parents, NO_VARIABLE)
+    return score_of(scorer, child, parents, NO_VARIABLE, True)
 
 
 @bare_kernel
@@ -152,21 +155,27 @@ def fill_gains(
                 held + parents_of[child, other],
                 count + (wanted[child, other] > parents_of[child, other]),
             )
-        quick_scores(scorer, child, parents[:held], extras[:count], quick)
-        additive[:count] = -np.inf
-        if in_full < np.inf and may_add_up(scorer, child):
+        quick[0], quick[1:count], additive[:count], summed = (
+            0,
+            -np.inf,
+            -np.inf,
+            is_summed(scorer.bench, child),
+        )
+        if not summed:
+            quick_scores(scorer, child, parents[:held], extras[:count], quick)
+        if summed or (in_full < np.inf and may_add_up(scorer, child)):
             additive_scores(scorer.bench, child, parents[:held], extras[1:count], additive[1:])
-        whole = full_score_of(scorer, child, parents[:held], NO_VARIABLE) if in_full < np.inf else 0.0
+        whole = score_of(scorer, child, parents[:held], NO_VARIABLE, True) if in_full < np.inf else 0.0
         for at in range(1, count):
             gain = max(quick[at] - quick[0], additive[at])
             if gain > in_full:
-                gain = full_score_of(scorer, child, parents[:held], extras[at]) - whole
+                gain = score_of(scorer, child, parents[:held], extras[at], True) - whole
             gains[child, extras[at]] = gain
         for dropped in range(held):
             for at in range(held - 1):
                 others[at] = parents[at + (at >= dropped)]
             if wanted[child, parents[dropped]]:
-                gains[child, parents[dropped]] = whole - full_score_of(
-                    scorer, child, others[: held - 1], NO_VARIABLE
+                gains[child, parents[dropped]] = whole - score_of(
+                    scorer, child, others[: held - 1], NO_VARIABLE, True
                 )
         signal[DONE] = child / size

@@ -10,10 +10,11 @@ import math
 
 import numpy as np
 
-from orienteer.graphs.marks import Mask
+from orienteer.arrays import Floats, Mask, Nodes
+from orienteer.compiled import bare_kernel
+from orienteer.learning.search.candidates import fill_greatest
 from orienteer.learning.search.scorers import associations
 from orienteer.learning.study import Study, once_per_study
-from orienteer.statistics.features import Floats
 
 RELATED = 5.0
 """In nats: the detour from which two variables are related anyway."""
@@ -27,18 +28,14 @@ USUAL_PRICE = 7.0
 @once_per_study
 def floors_of(study: Study) -> Floats:
     """In nats, for each pair."""
-    floors = np.zeros((len(study.names),) * 2)
-    features = study.data.features
+    size, features, model = len(study.names), study.data.features, study.model
+    floors = np.zeros((size, size))
     smooth = study.numeric | (features.graded & (features.rounding < SMOOTH_ROUNDING))
     if smooth.any():
-        association = associations(study, study.possible(study.knowledge))
-        model, detours = study.model, _detours(association, smooth)
-        known = model.most_of_known * np.sort(np.maximum(association, 0), axis=1)[:, -2:].sum(1)
-        least = np.minimum(
-            model.floor * study.rows + model.floor_share * detours, model.most_of_detour * detours
-        )
-        least = np.minimum(least, np.minimum.outer(known, known))
-        floors += np.maximum(least - math.log(study.rows) / 2, -model.rebate * (detours > RELATED))
+        shape = (model.floor * study.rows, model.floor_share, model.most_of_detour, model.most_of_known)
+        rule = np.array([*shape, math.log(study.rows) / 2, model.rebate])
+        room = np.empty(DETOURS + 1, np.int64), np.zeros(size, np.bool_), np.zeros(size)
+        fill_floors(associations(study), smooth, rule, *room, floors)
     if study.seen is not None:
         # Filled cells repeat what the seen ones say, so a gain of chance grows by the inverse of the seen
         # share.
@@ -46,11 +43,24 @@ def floors_of(study: Study) -> Floats:
     return floors
 
 
-def _detours(association: Floats, smooth: Mask) -> Floats:
-    """The weaker step of the best path through a third variable. Among three categories there is no trace."""
-    strength, detours = np.maximum(association, 0), np.zeros(association.shape)
-    for third in np.argsort(-strength, axis=1, kind="stable")[:, :DETOURS].T:
-        first = strength[np.arange(len(third)), third][:, None]
-        inexact = (smooth | smooth[third])[:, None] | smooth
-        detours = np.maximum(detours, np.minimum(first, strength[third]) * inexact)
-    return np.maximum(detours, detours.T)
+@bare_kernel
+def fill_floors(
+    association: Floats, smooth: Mask, rule: Floats, thirds: Nodes, none: Mask, known: Floats, floors: Floats
+) -> None:
+    """A detour is the weaker step of the best path through a third variable. Three categories leave no
+    trace."""
+    floor, share, most_of_detour, most_of_known, price, rebate = rule
+    for a in range(len(floors)):
+        detours = floors[a]
+        for place in range(fill_greatest(association[a], none, thirds)):
+            first, onwards = max(association[a, thirds[place]], 0.0), association[thirds[place]]
+            known[a] += most_of_known * first * (place < 2)
+            inexact = smooth[a] or smooth[thirds[place]]
+            for b in range(len(floors)):
+                detour = (first if first < onwards[b] else onwards[b]) if inexact | smooth[b] else 0.0
+                detours[b] = detour if detour > detours[b] else detours[b]
+    for a in range(len(floors)):
+        for b in range(a + 1):
+            detour = max(floors[a, b], floors[b, a])
+            least = min(floor + share * detour, most_of_detour * detour, known[a], known[b])
+            floors[a, b] = floors[b, a] = max(least - price, -rebate * (detour > RELATED))

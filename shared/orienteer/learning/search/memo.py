@@ -25,6 +25,11 @@ def arc_key(parent: int, child: int) -> np.uint64:
 
 
 @borrowing_kernel
+def set_key(child: int, candidates: np.uint64) -> np.uint64:
+    return scramble(candidates + scramble(np.uint64(child + 1)))
+
+
+@borrowing_kernel
 def recall(memo: Words, key: np.uint64) -> float:
     """The score kept under `key`, or NaN. The two are stored XORed, so a half-written entry is a miss."""
     slot = key & np.uint64(len(memo) - 1)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from orienteer.graphs.marks import Mask
+from orienteer.arrays import Mask
 from orienteer.learning.search.effort import effort_for
 from orienteer.learning.search.rounds import improve
 from orienteer.learning.search.state import State
@@ -14,11 +14,9 @@ from orienteer.learning.study import Study, once_per_study
 from orienteer.progress import Progress, portion
 from orienteer.scores.models import CROWDED, EXACT, SPARSE, Model
 from orienteer.statistics.features import MAX_OUTCOMES
-from orienteer.statistics.misfit import misfit
-from orienteer.statistics.normal import normal_scores
+from orienteer.statistics.misfit import Misfits
+from orienteer.statistics.scales import look_normal, with_ranks
 
-MISFIT = 2.5
-"""In standard deviations."""
 SPARE_ARCS = 0.12
 """The exact model may have this share more arcs than the sparse one. If it needs more, they are patches."""
 MOST_WORK = 300.0
@@ -55,7 +53,7 @@ def first_round(study: Study, state: State, progress: Progress) -> State:
     if not study.numeric.any():
         return round_under(EXACT, state, 0)
     exact = round_under(EXACT, state, 0) if _work(_sparse(study), state.dag) <= MOST_WORK else None
-    if exact and (_too_crowded(study, exact.dag) or misfit(study.data, exact.dag) > MISFIT):
+    if exact and (_too_crowded(study, exact.dag) or _misfits(study).mostly_misfit(exact.dag)):
         exact = None
     if exact and _stands_against(study, exact.dag, state.dag, 0):
         return exact
@@ -77,7 +75,7 @@ def _stands_against(study: Study, exact: Mask, sparse: Mask, spare: float) -> bo
     """The exact model can hide a misfit by turning arcs. So unless it needs fewer, the other DAG must fit it
     too."""
     excess = int(exact.sum()) - int(sparse.sum())
-    return excess < 0 or (excess <= spare and misfit(study.data, sparse) <= MISFIT)
+    return excess < 0 or (excess <= spare and not _misfits(study).mostly_misfit(sparse))
 
 
 def _work(study: Study, dag: Mask) -> float:
@@ -89,12 +87,19 @@ def _work(study: Study, dag: Mask) -> float:
 
 
 @once_per_study
+def _misfits(study: Study) -> Misfits:
+    return Misfits(study.data)
+
+
+@once_per_study
 def _sparse(study: Study) -> Study:
-    raw = [column for column in study.columns if column.kind == "numeric" and column.name not in study.scales]
-    ranks = {column.name: normal_scores(column.values) for column in raw}
-    ranked = study.with_values([ranks.get(column.name, column.values) for column in study.columns])
+    raw = [at for at in np.flatnonzero(study.numeric).tolist() if study.names[at] not in study.scales]
+    if look_normal([study.columns[at] for at in raw]):
+        ranked = copy(study)
+        ranked.data = study.data
+    else:
+        ranked = study.with_values([column.values for column in with_ranks(study.columns, raw)])
     ranked.model = SPARSE
-    ranked.data = ranked.data if raw else study.data
     return ranked
 
 

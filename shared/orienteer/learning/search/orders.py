@@ -4,20 +4,13 @@ import math
 
 import numpy as np
 
+from orienteer.arrays import Floats, Nodes
 from orienteer.compiled import Record, bare_kernel, borrowing_kernel, kernel
-from orienteer.graphs.marks import Nodes
-from orienteer.learning.search.families import Scorer
-from orienteer.learning.search.memo import scramble
-from orienteer.learning.search.parents import (
-    ONE,
-    TOLERANCE,
-    Candidates,
-    Lists,
-    best_parents,
-    fill_full_changes,
-)
+from orienteer.learning.search.memo import scramble, set_key
+from orienteer.learning.search.parents import add_chances, best_parents
+from orienteer.learning.search.steps import ONE, TOLERANCE, Steps
 from orienteer.statistics.bitsets import Words, lowest_bit
-from orienteer.statistics.features import Floats
+from orienteer.statistics.elementary import log
 from orienteer.threads import DONE, STOP, Signal
 
 OTHER, THEIR_BIT, MY_BIT, SIDE = range(4)
@@ -25,15 +18,6 @@ POSITION, VALUE = range(2)
 AVAILABLE, CHOSEN = range(2)
 GREEDY, SAMPLING, SHAKING = 0.0, 1.0, 1000.0
 """Temperatures."""
-
-
-class Neighbours(Record):
-    """For each variable, those that it may be a parent or a child of. Only their order matters to it."""
-
-    start: Nodes
-    links: Nodes
-    """The OTHER variable; THEIR_BIT among my candidates and MY_BIT among theirs, or 0; and the SIDE on which
-    it must stay: -1 before me, 1 after me, or 0."""
 
 
 class Walker(Record):
@@ -48,7 +32,13 @@ class Walker(Record):
     unsettled: Nodes
     """Whether each variable may have a better place now."""
     ranked: Nodes
-    lists: Lists
+    steps: Steps
+    start: Nodes
+    """Where each variable's `links` start."""
+    links: Nodes
+    """To the variables that it may be a parent or a child of, since only their order matters to it: the OTHER
+    variable; THEIR_BIT among my candidates and MY_BIT among theirs, or 0; and the SIDE on which it must stay:
+    -1 before me, 1 after me, or 0."""
     prune_nats: float
     """A variable is moved no further once it has lost this many nats. The families out there cost most."""
 
@@ -61,9 +51,6 @@ def uniform(random: Words) -> float:
 
 @kernel
 def walk(
-    scorer: Scorer,
-    candidates: Candidates,
-    neighbours: Neighbours,
     walker: Walker,
     shakes: int,
     samples: int,
@@ -79,15 +66,15 @@ def walk(
     kept_numbers, kept_sets, kept_total = np.empty_like(numbers), np.empty_like(sets), -math.inf
     for variable in range(size):
         available = np.uint64(0)
-        for link in neighbours.links[neighbours.start[variable] : neighbours.start[variable + 1]]:
+        for link in walker.links[walker.start[variable] : walker.start[variable + 1]]:
             if numbers[link[OTHER], POSITION] < numbers[variable, POSITION]:
                 available |= np.uint64(link[THEIR_BIT])
         sets[variable, AVAILABLE], sets[variable, CHOSEN], walker.unsettled[variable] = available, 0, 1
-        _choose_again(scorer, candidates, walker, variable)
+        _choose_again(walker, variable)
     for shake in range(shakes + 1):
         if shake:
-            _shake(scorer, candidates, neighbours, walker)
-        _climb(scorer, candidates, neighbours, walker, signal)
+            _shake(walker)
+        _climb(walker, signal)
         total = 0.0
         for variable in range(size):
             total += numbers[variable, VALUE]
@@ -101,9 +88,11 @@ def walk(
             return
     for _ in range(samples):
         for variable in range(0 if signal[STOP] else size):
-            _move(scorer, candidates, neighbours, walker, variable, SAMPLING)
+            _move(walker, variable, SAMPLING)
         for variable in range(0 if signal[STOP] else size):
-            _add_chances(scorer, candidates, walker, variable, chances[variable])
+            add_chances(
+                walker.steps, variable, sets[variable, CHOSEN], sets[variable, AVAILABLE], chances[variable]
+            )
     _copy(kept_numbers, kept_sets, numbers, sets)
 
 
@@ -118,45 +107,40 @@ def _copy(numbers: Floats, sets: Words, to_numbers: Floats, to_sets: Words) -> N
 
 
 @borrowing_kernel
-def _climb(
-    scorer: Scorer, candidates: Candidates, neighbours: Neighbours, walker: Walker, signal: Signal
-) -> None:
+def _climb(walker: Walker, signal: Signal) -> None:
     size, moving = len(walker.numbers), True
     while moving and not signal[STOP]:
         moving, offset = False, int(uniform(walker.random) * size)
         for step in range(size):
-            variable = (offset + step) % size
+            variable = offset + step - size * (offset + step >= size)
             if walker.unsettled[variable] and not signal[STOP]:
-                moving |= _move(scorer, candidates, neighbours, walker, variable, GREEDY) > TOLERANCE
+                moving |= _move(walker, variable, GREEDY) > TOLERANCE
                 walker.unsettled[variable] = 0
 
 
 @borrowing_kernel
-def _shake(scorer: Scorer, candidates: Candidates, neighbours: Neighbours, walker: Walker) -> None:
+def _shake(walker: Walker) -> None:
     """Put one variable, and some of its parents and children, in random places."""
     centre = int(uniform(walker.random) * len(walker.numbers))
-    for link in neighbours.links[neighbours.start[centre] : neighbours.start[centre + 1]]:
+    for link in walker.links[walker.start[centre] : walker.start[centre + 1]]:
         parent = walker.sets[centre, CHOSEN] & np.uint64(link[THEIR_BIT])
         child = walker.sets[link[OTHER], CHOSEN] & np.uint64(link[MY_BIT])
         if (parent or child) and uniform(walker.random) < 0.5:
-            _move(scorer, candidates, neighbours, walker, link[OTHER], SHAKING)
-    _move(scorer, candidates, neighbours, walker, centre, SHAKING)
+            _move(walker, link[OTHER], SHAKING)
+    _move(walker, centre, SHAKING)
 
 
 @bare_kernel
 def _move(
-    scorer: Scorer,
-    candidates: Candidates,
-    neighbours: Neighbours,
     walker: Walker,
     variable: int,
     temperature: float,
 ) -> float:
     """Put the variable in a gap between its neighbours, drawn by its score at this temperature. Gives the
     gain."""
-    links = neighbours.links[neighbours.start[variable] : neighbours.start[variable + 1]]
+    links = walker.links[walker.start[variable] : walker.start[variable + 1]]
     numbers, sets, ranked = walker.numbers, walker.sets, walker.ranked
-    count, now, required = len(links), 0, candidates.required
+    count, now, required = len(links), 0, walker.steps.candidates.required
     for at in range(count):
         position, place = numbers[links[at, OTHER], POSITION], at
         while place and numbers[links[ranked[place - 1], OTHER], POSITION] > position:
@@ -176,10 +160,10 @@ def _move(
             place, available = place + step, available ^ their_bit
             # Losing a candidate that it does not use changes nothing for a variable.
             if my_bit & (sets[other, CHOSEN] | required[other] | ~sets[other, AVAILABLE]):
-                flipped = _look_up(scorer, candidates, walker, other, sets[other, AVAILABLE] ^ my_bit)[0]
+                flipped = _look_up(walker, other, sets[other, AVAILABLE] ^ my_bit)[0]
                 theirs += flipped - numbers[other, VALUE]
             if their_bit & (chosen | required[variable] | available):
-                mine, chosen = _look_up(scorer, candidates, walker, variable, available)
+                mine, chosen = _look_up(walker, variable, available)
             total = theirs + mine - numbers[variable, VALUE]
             merit = total + _noise(walker.random, temperature)
             if merit > best:
@@ -198,7 +182,7 @@ def _move(
         for child, bit in ((link[OTHER], np.uint64(link[MY_BIT])), (variable, np.uint64(link[THEIR_BIT]))):
             sets[child, AVAILABLE] ^= bit
             if bit & (sets[child, CHOSEN] | required[child] | sets[child, AVAILABLE]):
-                _choose_again(scorer, candidates, walker, child)
+                _choose_again(walker, child)
     return gain
 
 
@@ -206,48 +190,28 @@ def _move(
 def _noise(random: Words, temperature: float) -> float:
     """Gumbel noise, so that the best noisy score is a fair draw. When greedy, just enough to break ties."""
     return (
-        -temperature * math.log(-math.log(uniform(random)))
-        if temperature
-        else uniform(random) * TOLERANCE / 2
+        -temperature * log(-log(uniform(random)) + 1e-30) if temperature else uniform(random) * TOLERANCE / 2
     )
 
 
 @borrowing_kernel
-def _choose_again(scorer: Scorer, candidates: Candidates, walker: Walker, child: int) -> None:
+def _choose_again(walker: Walker, child: int) -> None:
     available = walker.sets[child, AVAILABLE]
-    walker.numbers[child, VALUE], chosen = _look_up(scorer, candidates, walker, child, available)
+    walker.numbers[child, VALUE], chosen = _look_up(walker, child, available)
     touched = chosen ^ walker.sets[child, CHOSEN]
     walker.sets[child, CHOSEN] = chosen
     if touched:
         walker.unsettled[child], touched = 1, touched | chosen
     while touched:
-        walker.unsettled[candidates.members[child, lowest_bit(touched)]] = 1
+        walker.unsettled[walker.steps.candidates.members[child, lowest_bit(touched)]] = 1
         touched &= touched - ONE
 
 
 @borrowing_kernel
-def _look_up(
-    scorer: Scorer, candidates: Candidates, walker: Walker, child: int, available: np.uint64
-) -> tuple[float, np.uint64]:
-    key = scramble(available + scramble(np.uint64(child + 1)))
+def _look_up(walker: Walker, child: int, available: np.uint64) -> tuple[float, np.uint64]:
+    key = set_key(child, available)
     entry = walker.memo[key & np.uint64(len(walker.memo) - 1)]
     if entry[0] != key:
-        value, chosen = best_parents(scorer, candidates, walker.lists, child, available)
+        value, chosen = best_parents(walker.steps, child, available)
         entry[0], entry[1], entry[2] = key, np.float64(value).view(np.uint64), chosen
     return np.uint64(entry[1]).view(np.float64), entry[2]
-
-
-@borrowing_kernel
-def _add_chances(scorer: Scorer, candidates: Candidates, walker: Walker, child: int, chances: Floats) -> None:
-    """Each available candidate's chance of being a parent, given the other parents."""
-    available, chosen = walker.sets[child, AVAILABLE], walker.sets[child, CHOSEN]
-    fill_full_changes(scorer, candidates, walker.lists, child, chosen, available)
-    while available:
-        place = lowest_bit(available)
-        bit, change = ONE << np.uint64(place), walker.lists.changes[place]
-        chances[place] += (
-            1.0
-            if candidates.required[child] & bit
-            else 1 / (1 + math.exp(change if chosen & bit else -change))
-        )
-        available ^= bit

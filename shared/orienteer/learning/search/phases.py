@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from orienteer.arrays import Floats, Mask
 from orienteer.graphs.equivalence import extend
-from orienteer.graphs.marks import DEFINITIVE, LINE, NONE, Mask, pairs
+from orienteer.graphs.marks import DEFINITIVE, LINE, NONE, pairs
 from orienteer.learning.beliefs import CERTAIN, strong
 from orienteer.learning.finding import Finding
 from orienteer.learning.knowledge import Knowledge
@@ -23,7 +24,7 @@ from orienteer.learning.settling import SettledGraph
 from orienteer.learning.study import Study, once_per_study
 from orienteer.progress import Progress, portion
 from orienteer.scores.models import MODELS, SPARSE
-from orienteer.statistics.features import Floats, sampled_rows
+from orienteer.statistics.sampling import sampled_rows
 
 __all__ = ["State", "find", "orientation", "rough_search", "scoring", "skeleton"]
 
@@ -33,12 +34,9 @@ PILOT_ROWS, NUMERIC_PILOT_ROWS = 100_000, 20_000
 
 def skeleton(study: Study, progress: Progress) -> State:
     """Measure how strongly each pair is associated, to find the pairs that may be linked."""
-    possible = study.possible(study.knowledge)
-    empty = np.zeros_like(possible)
+    empty = np.zeros((len(study.names),) * 2, np.bool_)
     positions = np.random.default_rng(study.options.seed).random(len(study.names))
-    return State(
-        associations(_first_look(study), possible, progress), positions, empty, np.zeros(empty.shape)
-    )
+    return State(associations(_first_look(study), progress), positions, empty, np.zeros(empty.shape))
 
 
 def orientation(study: Study, state: State, progress: Progress) -> State:
@@ -46,7 +44,7 @@ def orientation(study: Study, state: State, progress: Progress) -> State:
     knowledge = study.knowledge
     climb = Climb(modelled(_pilot(study) or study, SPARSE), knowledge, state.association, state.positions)
     climb.thorough = not effort_for(climb.study).tables_first
-    associated = strongest(state.association, effort_for(climb.study).associated)
+    associated = strongest(state.association.T, effort_for(climb.study).associated)
     among = candidates_among(study.possible(knowledge), knowledge.linked, state.association, associated)
     climb.walk(among, arc_weights(sparseness(None, knowledge), knowledge, {}), 0, 0, progress, afresh=True)
     return replace(state, positions=climb.positions, dag=climb.dag)

@@ -4,10 +4,9 @@ import math
 
 import numpy as np
 
-from orienteer.graphs.marks import Mask
+from orienteer.arrays import Floats, Mask
 from orienteer.learning.beliefs import Trust
 from orienteer.learning.knowledge import Knowledge
-from orienteer.statistics.features import Floats
 
 
 def arc_prior(dag: Mask | None, knowledge: Knowledge) -> float:
@@ -20,7 +19,7 @@ def arc_prior(dag: Mask | None, knowledge: Knowledge) -> float:
 
 
 def sparseness(dag: Mask | None, knowledge: Knowledge) -> Floats:
-    return np.full((len(knowledge.names),) * 2, arc_prior(dag, knowledge))
+    return np.broadcast_to(arc_prior(dag, knowledge), (len(knowledge.names),) * 2)
 
 
 def arc_weights(unclaimed: Floats, knowledge: Knowledge, trust: Trust) -> Floats:
@@ -30,7 +29,9 @@ def arc_weights(unclaimed: Floats, knowledge: Knowledge, trust: Trust) -> Floats
     opinions = knowledge.opinions
     forwards, doubt = opinions.direction.pooled(trust), opinions.link.pooled(trust)
     # A ban or an order makes the arcs that are against it less likely, and no other arc likelier.
-    weights = unclaimed + np.minimum(forwards, 0) + doubt
+    weights = np.minimum(forwards, 0)
+    weights += unclaimed
+    weights += doubt
     # A statement of a link replaces the prior odds. Doubt, and any answer, is evidence on top of them.
     at = np.nonzero(knowledge.claimed)
     usual = np.logaddexp(unclaimed[at], unclaimed.T[at])

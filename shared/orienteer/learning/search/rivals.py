@@ -9,13 +9,14 @@ from dataclasses import replace
 
 import numpy as np
 
+from orienteer.arrays import Floats, Mask
+from orienteer.learning.hidden.factors import find_factors
 from orienteer.learning.search.climbing import Climb
 from orienteer.learning.search.rounds import search_space
 from orienteer.learning.search.state import State
 from orienteer.learning.search.texture import crowding, is_smooth
 from orienteer.learning.study import Study
 from orienteer.progress import Progress, portion
-from orienteer.statistics.features import Floats
 
 CROWDED = 0.7
 MOST_STARTS, MOST_WORK = 10, 130_000
@@ -23,6 +24,8 @@ MOST_STARTS, MOST_WORK = 10, 130_000
 ALL_CANDIDATES = 24
 """Up to this many variables, no start is held to the candidates that suited the first DAG."""
 SHAKES, SAMPLES, WIDER = 3, 3, 5
+AGREEING = 2
+"""No more starts are needed once this many from nowhere have all reached the best order."""
 RIVALS_SAY = 0.45
 """Their share in each chance. It is under a half, so that the graph stays one that fits as a whole."""
 
@@ -34,6 +37,8 @@ def best_of_rivals(study: Study, state: State, progress: Progress) -> tuple[Stat
     starts = min(MOST_STARTS, int(MOST_WORK / (size * size * (state.dag.sum() / size + 1) ** 2)))
     if starts < 2 or size < 6 or crowding(state.dag) < CROWDED or is_smooth(study):
         return state, None
+    if _explained_by_factors(study, state.dag) >= CROWDED * state.dag.sum():
+        return state, None
     among, weights, _ = search_space(study, state, study.knowledge, portion(progress, 0, 0.05))
     among = study.possible(study.knowledge) if size <= ALL_CANDIDATES else among
     climb, random = (
@@ -41,16 +46,25 @@ def best_of_rivals(study: Study, state: State, progress: Progress) -> tuple[Stat
         np.random.default_rng(study.options.seed),
     )
     climb.prune_nats *= min(WIDER, max(1, study.rows / 1500))  # strong links put deep dips between orders
-    best, chances = -np.inf, np.zeros((size, size))
+    values, afresh = [-np.inf], []
     for start in range(starts):
         # Every other start goes on from the best so far, and the rest from nowhere.
         climb.positions = random.random(size) if start % 2 else state.positions
         watch = portion(progress, start / starts, (start + 1) / starts)
         sampled = climb.walk(among, weights, SHAKES * size, SAMPLES, watch)
-        chances += sampled * (start % 2) / (starts // 2)
-        if climb.value > best + 1e-6:
-            best, state = climb.value, replace(state, positions=climb.positions, dag=climb.dag)
-    return state, chances
+        if climb.value > max(values) + 1e-6:
+            state = replace(state, positions=climb.positions, dag=climb.dag)
+        values.append(climb.value)
+        afresh += [sampled] * (start % 2)
+        if len(afresh) >= AGREEING and min(values[2::2]) > max(values) - 1e-6:
+            break
+    return state, np.mean(afresh, axis=0)
+
+
+def _explained_by_factors(study: Study, dag: Mask) -> int:
+    """A hidden factor will stand in place of these links, so it hardly matters which they are."""
+    factors = find_factors(study, dag, study.varies, np.zeros_like(dag))
+    return sum(len(factor.explained) for factor in factors)
 
 
 def with_rivals(state: State, rivals: Floats | None) -> State:

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from orienteer.graphs.marks import DEFINITIVE, Mask
+from orienteer.arrays import Floats, Mask
+from orienteer.graphs.marks import DEFINITIVE
 from orienteer.learning.beliefs import Trust
 from orienteer.learning.knowledge import Knowledge
 from orienteer.learning.reliability import MOST, weigh_experts
@@ -16,7 +17,6 @@ from orienteer.learning.search.state import State
 from orienteer.learning.settling import SettledGraph
 from orienteer.learning.study import Study
 from orienteer.progress import Progress, portion
-from orienteer.statistics.features import Floats
 
 EXTRA_ROUNDS = 4
 """The most that follow the planned ones, while an arc outside the candidates would still help."""
@@ -59,15 +59,15 @@ def search_space(
     gains = arc_gains(study, dag, possible, progress, thorough and not effort.tables_first)
     if thorough and effort.tables_first:  # a sum of effects seldom takes a parent that shows nothing alone
         near = possible & (
-            strongest(state.association, effort.associated + effort.promising) | dag | knowledge.claimed
+            strongest(state.association.T, effort.associated + effort.promising) | dag | knowledge.claimed
         )
-        gains = np.where(near, arc_gains(study, dag, near, progress), gains)
+        np.copyto(gains, arc_gains(study, dag, near, progress), where=near)
     weights = arc_weights(sparseness(dag, knowledge), knowledge, _trust(knowledge, dag, gains))
-    wanted = strongest(state.association, effort.associated) | promising(
+    wanted = strongest(state.association.T, effort.associated) | promising(
         dag, gains, study.numeric, effort.promising
     )
     among = candidates_among(possible, (dag & possible) | knowledge.claimed, state.association, wanted)
-    return among, weights, gains + weights > 0
+    return among, weights, -gains < weights
 
 
 def _trust(knowledge: Knowledge, dag: Mask, gains: Floats) -> Trust:

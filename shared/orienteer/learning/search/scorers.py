@@ -1,8 +1,10 @@
 """The scores of a study's families, for code outside the kernels."""
 
+from weakref import WeakKeyDictionary
+
 import numpy as np
 
-from orienteer.graphs.marks import Mask
+from orienteer.arrays import Floats, Mask
 from orienteer.learning.search.families import Scorer, fill_gains, fill_gains_by_kind
 from orienteer.learning.search.memo import new_memo
 from orienteer.learning.search.readiness import make_ready
@@ -12,8 +14,16 @@ from orienteer.scores.bench import Bench, new_bench
 from orienteer.scores.dispatch import FAMILIES, KINDS, LEAST_SQUARES
 from orienteer.scores.table import Priors, priors_for
 from orienteer.statistics.bitsets import Words
-from orienteer.statistics.features import Floats
 from orienteer.threads import Signal, run_watched, thread_count
+
+THREAD_WORTH = 4_000_000
+"""In pairs times rows."""
+SMALL_CELLS, SMALL_WIDTH = 500_000, 150
+
+
+def is_small(study: Study) -> bool:
+    """Whether each kernel is over in a moment."""
+    return len(study.names) <= SMALL_WIDTH and len(study.names) * study.rows <= SMALL_CELLS
 
 
 @once_per_study
@@ -48,14 +58,15 @@ def gains_of(
 
     An arc outside the DAG gets its full score if it seems to add over `in_full` nats.
     """
-    gains, parts = np.full(dag.shape, -np.inf), min(thread_count(), len(dag))
+    gains = np.full(dag.shape, -np.inf)
+    parts = min(thread_count(), len(dag), 1 + len(dag) ** 2 * study.rows // THREAD_WORTH)
     scorers = [scorer_for(study, part, thorough) for part in range(parts)]
     parents, wanted = dag.T.copy(), wanted.T.copy()  # the kernel has a row for each child
 
     def fill_share(part: int, signal: Signal) -> None:
         fill_gains(scorers[part], parents, wanted, gains, in_full, part, parts, signal)
 
-    run_watched(fill_share, parts, progress)
+    run_watched(fill_share, parts, progress, is_small(study))
     return gains.T
 
 
@@ -75,9 +86,16 @@ def winning_families(study: Study, dag: Mask) -> tuple[str | None, ...]:
     )
 
 
-def associations(study: Study, among: Mask, progress: Progress = unwatched) -> Floats:
-    """What each variable alone tells of each other, in nats. A table tells much the same both ways."""
-    pairs, numeric = among | among.T, study.numeric
-    wanted = np.tril(pairs) | (pairs & (numeric[:, None] | numeric))
-    gains = gains_of(study, np.zeros_like(pairs), wanted, np.inf, progress)
-    return np.maximum(gains, gains.T)
+def associations(study: Study, progress: Progress = unwatched) -> Floats:
+    """What each variable alone tells of each other that it may be linked to, in nats. Callers share it."""
+    if study not in _associations:
+        possible, numeric = study.possible(study.knowledge), study.numeric
+        linkable = possible | possible.T
+        # A table tells much the same both ways.
+        wanted = linkable & (np.tri(len(numeric), dtype=np.bool_) | numeric[:, None] | numeric)
+        gains = gains_of(study, np.zeros_like(wanted), wanted, np.inf, progress)
+        _associations[study] = np.maximum(gains, gains.T, order="C")
+    return _associations[study]
+
+
+_associations: WeakKeyDictionary[Study, Floats] = WeakKeyDictionary()

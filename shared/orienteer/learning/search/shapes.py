@@ -5,11 +5,12 @@ import math
 
 import numpy as np
 
-from orienteer.graphs.marks import Mask, pairs
+from orienteer.arrays import Floats, Mask
+from orienteer.graphs.marks import pairs
 from orienteer.learning.search.families import family_score
 from orienteer.learning.search.scorers import scorer_for
 from orienteer.learning.study import Study
-from orienteer.statistics.features import SAMPLE_ROWS, Floats
+from orienteer.statistics.features import SAMPLE_ROWS
 
 CLEAR = 10.0
 """In nats."""
@@ -41,16 +42,18 @@ def clear_directions(study: Study, dag: Mask, undirected: Mask) -> Mask:
 
 
 def branching_odds(dag: Mask, undirected: Mask, positions: Floats) -> Floats:
-    """The log odds of each arc that come from how its tree of undirected edges branches.
+    """The log odds of each arc, in reading order, that come from how its tree of undirected edges branches.
 
     Such a tree has one root, and all its edges point away from that. The root is likelier on the side of an
     edge that has more of the branches. A chain has as many on each side, and a few more count for nothing.
     """
-    odds, arcs, order = np.zeros(dag.shape), dag & undirected, np.argsort(positions).tolist()
+    odds, order = dict.fromkeys(pairs(dag), 0.0), np.argsort(positions).tolist()
     ends = undirected.sum(0) == 1
     if np.count_nonzero(ends) <= FEW_BRANCHES + 1:
-        return odds
-    above = np.where(arcs.any(0), np.where(arcs, positions[:, None], -1).argmax(0), -1).tolist()
+        return np.zeros(len(odds))
+    above = [-1] * len(dag)
+    for cause, effect in sorted(pairs(dag & undirected), key=lambda arc: positions[arc[0]]):
+        above[effect] = cause
     below, root = ends.astype(int).tolist(), list(range(len(dag)))
     for variable in reversed(order):
         if above[variable] >= 0:
@@ -62,4 +65,4 @@ def branching_odds(dag: Mask, undirected: Mask, positions: Floats) -> Floats:
                 ratio = math.log(max(below[root[variable]] - below[variable], 1) / max(below[variable], 1))
                 lean = min(max(abs(ratio) - math.log(FEW_BRANCHES), 0), MOST_BRANCHING_ODDS)
                 odds[parent, variable] = math.copysign(lean, ratio)
-    return odds - odds.T
+    return np.array(list(odds.values()))

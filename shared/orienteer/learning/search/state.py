@@ -2,9 +2,8 @@
 
 from dataclasses import dataclass
 
-from orienteer.graphs.marks import Mask
+from orienteer.arrays import Floats, Mask
 from orienteer.scores.models import SPARSE
-from orienteer.statistics.features import Floats
 
 
 @dataclass(frozen=True)

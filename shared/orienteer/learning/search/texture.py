@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from orienteer.graphs.marks import Mask
+from orienteer.arrays import Mask
+from orienteer.graphs.marks import ends_of, triangles
 from orienteer.learning.study import Study
 
 
 def crowding(dag: Mask) -> float:
     """The share of the arcs that close a triangle."""
-    links = dag | dag.T
-    causes, effects = np.nonzero(dag)
-    return float((links[causes] & links[effects]).any(1).mean()) if len(causes) else 0.0
+    causes, effects = ends_of(dag)
+    return np.count_nonzero(triangles(dag, causes, effects)) / max(len(causes), 1)
 
 
 def is_smooth(study: Study) -> bool:

@@ -1,0 +1,67 @@
+"""Works out a table's Features."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from orienteer.arrays import Floats, Integers
+from orienteer.compiled import read_only
+from orienteer.statistics.bitsets import count_rows
+from orienteer.statistics.counting import Categories
+from orienteer.statistics.expansions import Curves
+from orienteer.statistics.features import MAX_OUTCOMES, SAMPLE_ROWS, Features, blank_features
+from orienteer.statistics.grams import Expansion, fill_classes, fill_from_pairs
+from orienteer.statistics.normal import KNOT, fill_bounds, is_tied
+from orienteer.statistics.sampling import sampled_rows
+from orienteer.statistics.state_features import describe_categories
+from orienteer.statistics.state_orders import new_room
+from orienteer.tables import Column
+
+MAX_WIDTH, MAX_TOTAL_WIDTH = 30, 6000
+"""Past these, a category's rarer states share the baseline, and a number loses its curves."""
+MAX_PAIRED_STATES = 2000
+"""The most states in all for which every two are counted. Past it no order is looked for."""
+
+
+def features_of(columns: Sequence[Column], categories: Categories) -> Features:
+    size, rows = categories.codes.shape
+    states, widest = categories.states[:-1], max(1, min(MAX_WIDTH, MAX_TOTAL_WIDTH // size))
+    picked = sampled_rows(rows, SAMPLE_ROWS) if not states.all() else slice(0)
+    numbers = {at: columns[at].values[picked] for at in np.flatnonzero(states == 0).tolist()}
+    ordered = {at: np.sort(values) for at, values in numbers.items()}
+    curves = {at: Curves(values, widest) for at, values in ordered.items()}
+    widths = np.minimum(states - 1, widest)
+    widths[list(curves)] = [curve.width for curve in curves.values()]
+    features = blank_features(states, widths, np.minimum(states, MAX_OUTCOMES), categories.codes[:, picked])
+    for at, values in numbers.items():
+        features.steps[at] = curves[at].step
+        if is_tied(ordered[at]):
+            room = np.empty((KNOT + 1, len(values)))
+            features.rounding[at] = fill_bounds(read_only(values), ordered[at], room, features.bounds[at])
+            features.graded[at], features.entropy[at] = True, np.inf
+    totals = count_rows(categories.bits)
+    pairs = np.empty((len(totals) * (len(totals) <= MAX_PAIRED_STATES),) * 2)
+    if states.any():
+        in_order = np.array([column.ordered for column in columns], np.bool_)
+        describe_categories(features, categories, totals, in_order, pairs, new_room(int(states.max())))
+    if len(pairs) and not curves:
+        fill_from_pairs(features, pairs, categories.first, rows, np.empty(len(pairs)))
+    else:
+        features = _with_rows(features, Expansion(features, columns, curves), picked)
+    if states.any():
+        fill_classes(features, features.gram, totals / rows, categories.first)
+        if features.sample_gram is not features.gram:
+            fill_classes(features, features.sample_gram, totals / rows, categories.first)
+    return features
+
+
+def _with_rows(features: Features, expansion: Expansion, picked: Integers | slice) -> Features:
+    sample, in_sample = expansion.sample(picked)
+    sample_gram: Floats = features.gram
+    if isinstance(picked, slice):
+        features.gram[: len(sample)] = in_sample
+    else:
+        sample_gram = np.zeros(features.gram.shape)
+        sample_gram[: len(sample)], features.gram[: len(sample)] = in_sample, expansion.correlations()
+    return replace(features, sample=sample, sample_gram=sample_gram)
