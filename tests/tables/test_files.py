@@ -4,6 +4,7 @@ import gzip
 import io
 import json
 import zipfile
+from contextlib import suppress
 
 import numpy as np
 import openpyxl
@@ -224,13 +225,21 @@ def test_a_file_that_cannot_be_read_is_refused_with_the_cause(content, cause):
 )
 def test_a_damaged_file_is_read_or_refused_but_never_crashes(way):
     random = np.random.default_rng(1)
-    outcomes = set()
     for _ in range(40):
         content = bytearray(SAVED[way])
         for at in random.integers(len(content), size=3):
             content[at] = random.choice([*b'",\n;\0{', random.integers(256)])
-        try:
-            outcomes.add(describe(read_table(bytes(content)))["rows"] <= 64)
-        except InputError:
-            outcomes.add(True)
-    assert outcomes == {True}
+        with suppress(InputError):  # each damaged byte may split a row, or join or hide a few
+            read = describe(read_table(bytes(content)))
+            assert 54 <= read["rows"] <= 63 or "lines that look like rows" in read["warnings"][0]
+
+
+def test_rows_that_two_stray_quotation_marks_swallow_are_reported():
+    table = read_table(lines("a,b,c", "1,x,p", '2,"y,q', "3,x,p", "4,y,q", '5,x",p', "6,y,q"))
+    assert (table.rows, "holds 4 lines that look like rows" in table.warnings[0]) == (3, True)
+    assert not read_table(lines("a,b,c", '1,"Dear all,\nit rained.\nYours",p', "2,y,q")).warnings
+
+
+def test_a_path_may_be_given_as_text(tmp_path):
+    (tmp_path / "survey.csv").write_bytes(CSV.encode())
+    assert contents(read_table(str(tmp_path / "survey.csv"))) == contents(from_frame(FRAME))

@@ -258,3 +258,19 @@ def test_dates_that_could_be_read_two_ways_are_not_guessed():
         pd.DataFrame({"a": ["01/02/2030", "03/07/2030", "11/04/2030", "05/06/2030"]})
     ).columns
     assert (column.kind, column.values.dtype) == ("date", np.uint8)
+
+
+@pytest.mark.parametrize("step", ["D", "B", "W", "MS"])
+@pytest.mark.parametrize("units", [1, 3])
+def test_a_spreadsheets_dates_that_lost_their_format_are_dates(step, units):
+    dates = pd.date_range("2029-12-03", periods=60, freq=step).repeat(units)
+    serials = pd.DataFrame({"a": (dates - pd.Timestamp("1899-12-30")).days})
+    (column,) = read_table(serials.to_csv(index=False).encode()).columns
+    assert column.kind == "date" and "a spreadsheet's dates" in column.notes[0]
+    assert np.array_equal(column.values, from_frame(pd.DataFrame({"a": dates})).columns[0].values)
+
+
+def test_other_numbers_of_that_size_are_not_dates():
+    salaries = np.random.default_rng(0).integers(41_200, 42_900, 9000)
+    frame = pd.DataFrame({"invoice": 40_001 + np.arange(9000), "salary": salaries})
+    assert [column.kind for column in from_frame(frame).columns] == ["identifier", "numeric"]

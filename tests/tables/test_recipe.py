@@ -175,3 +175,26 @@ def test_flags_that_overlap_or_are_too_rare_to_tell_stay_apart():
     frame = {f"has_{at}": random.random(ROWS) < 0.2 for at in range(6)}
     frame |= {f"fault_{at}": np.arange(ROWS) // 4 == at for at in range(5)}
     assert planned(frame).recipe.names == sorted(frame)
+
+
+def test_states_from_32_bit_floats_are_spelt_as_typed_and_still_match_a_recipe_with_the_noise():
+    frame = pd.DataFrame({"x": np.float32([19.16, 21, 18.5] * 9)})
+    assert from_frame(frame).columns[0].states == ("18.5", "19.16", "21")
+    noisy = {
+        "variables": [{"name": "x", "kind": "categorical", "states": ["18.5", "19.15999984741211", "21"]}]
+    }
+    assert Recipe.from_dict(noisy).apply(frame).columns[0].values[:3].tolist() == [1, 2, 0]
+
+
+def test_naming_na_as_missing_ends_the_warning_about_it():
+    frame = {"x": ["EU", "NA", "Asia"] * 9}
+    assert "'NA' was read as a state" in planned(frame).table.warnings[0]
+    made = planned(frame, missing=["NA"])
+    assert (made.recipe["x"].states, made.table.warnings) == (("Asia", "EU"), ())
+
+
+def test_a_group_is_found_among_hundreds_of_rare_flags():
+    random = np.random.default_rng(0)
+    flags = np.column_stack([random.random((ROWS, 300)) < 0.01, np.eye(5)[random.integers(5, size=ROWS)]])
+    variables = planned(pd.DataFrame(flags).add_prefix("f")).recipe.variables
+    assert [each.members for each in variables if each.members] == [tuple(f"f{at}" for at in range(300, 305))]

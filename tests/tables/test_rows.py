@@ -87,6 +87,9 @@ def test_billions_of_cases_are_scaled_down():
         ("wooldridge/wagepan", (None, "nr", "year")),
         ("AER/Fatalities", (None, "state", "year")),
         ("plm/Grunfeld", (None, "firm", "year")),
+        ("nlme/BodyWeight", (None, "Rat", "Time")),
+        ("lme4/sleepstudy", (None, "Subject", "Days")),
+        ("AER/CartelStability", (None, None, True)),
         ("mosaicData/Births78", (None, None, "date")),
         ("datasets/EuStockMarkets", (None, None, True)),
         *[
@@ -95,6 +98,9 @@ def test_billions_of_cases_are_scaled_down():
                 "datasets/iris",
                 "carData/Wool",
                 "MASS/crabs",
+                "DAAG/tinting",
+                "drc/metals",
+                "Stat2Data/CO2Hawaii",
                 "wooldridge/card",
                 "modeldata/wa_churn",
             )
@@ -259,3 +265,17 @@ def test_lags_stay_inside_a_unit():
 def test_a_column_that_cannot_play_its_part_is_refused(choices, cause):
     with pytest.raises(InputError, match=cause):
         planned(adverts(0).assign(kind=["x", "y"] * 250), **choices)
+
+
+def test_rows_that_are_alike_only_within_batches_are_no_series():
+    for seed in range(10):
+        random = np.random.default_rng(seed)
+        batch = np.repeat(random.permutation(25), 8)
+        cells = 2 * random.normal(size=(25, 4))[batch] + random.normal(size=(200, 4))
+        assert roles(pd.DataFrame(cells).add_prefix("x").assign(batch=[f"b{at}" for at in batch]))[2] is None
+
+
+def test_a_category_that_is_measured_within_units_keeps_its_kind_and_has_no_scale():
+    frame = customers(0).assign(calls=lambda frame: frame.calls > 0)
+    calls = learn(frame).recipe["calls"]
+    assert (calls.kind, calls.scale) == ("categorical", None)

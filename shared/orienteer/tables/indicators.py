@@ -54,7 +54,9 @@ def with_groups_merged(table: Table, all_names: Collection[str]) -> Table:
         columns[name] = replace(column, ordered=bool(order) and complete)
         for member in names:
             del columns[member]
-        warnings.append(f"Columns {listed(names, 4)} never overlap, so they are one variable, {name!r}.")
+        warnings.append(
+            f"Columns {listed(names, 4)} are never set together, so they became one variable, {name!r}."
+        )
     return replace(table, columns=tuple(columns[name] for name in sorted(columns)), warnings=tuple(warnings))
 
 

@@ -11,8 +11,9 @@ import numpy as np
 from orienteer.arrays import Floats, Integers, Mask
 from orienteer.tables.choices import Missing
 from orienteer.tables.names import listed, tidy
-from orienteer.tables.numerals import number_text, parse_number
+from orienteer.tables.numerals import as_single, as_typed, number_text, parse_number
 from orienteer.tables.reading.kinds import from_labels, from_numbers
+from orienteer.tables.reading.labels import NA_AS_STATE
 from orienteer.tables.table import MISSING, Column
 
 _NINES = re.compile(r"-9+(\.9+)?|99+(\.9+)?")
@@ -59,7 +60,7 @@ def without_codes(column: Column, codes: Sequence[str]) -> Column:
         rest = rest if column.states else Column(column.name, column.kind, cells)
     return replace(
         rest,
-        notes=column.notes,
+        notes=tuple(note for note in column.notes if NA_AS_STATE not in note or "NA" in rest.states),
         codes=(*column.codes, *present),
         keeps_codes=column.keeps_codes,
         fixed_kind=column.fixed_kind,
@@ -76,16 +77,12 @@ def _cells_holding(column: Column, code: str) -> Mask:
         return np.asarray(column.values == code.encode())
     if not column.states:
         # A file of 32-bit floats holds -999.9 only nearly.
-        return np.isin(column.values, [] if number is None else [number, _as_single(number)])
+        return np.isin(column.values, [] if number is None else [number, as_single(number)])
     same = [
         state.casefold() == code.casefold() or (number is not None and parse_number(state, ".") == number)
         for state in column.states
     ]
     return np.isin(column.values, np.flatnonzero(same))
-
-
-def _as_single(number: float) -> float:
-    return float(np.float32(number)) if abs(number) < 2**24 else number
 
 
 def _with_note(column: Column, codes: list[str]) -> Column:
@@ -109,7 +106,9 @@ def _evident_codes(column: Column) -> list[str]:
         order = np.argsort(np.array(numbers))
         return _outlying_codes(np.array(numbers)[order], counts[order])
     low, high = float(np.fmin.reduce(column.values)), float(np.fmax.reduce(column.values))
-    if not ((low <= -9 and _NINES.fullmatch(_spelt(low))) or (high >= 99 and _NINES.fullmatch(_spelt(high)))):
+    if not (
+        (low <= -9 and _NINES.fullmatch(as_typed(low))) or (high >= 99 and _NINES.fullmatch(as_typed(high)))
+    ):
         return []
     return _outlying_codes(*np.unique(column.values[~np.isnan(column.values)], return_counts=True))
 
@@ -119,16 +118,11 @@ def _may_hold_codes(states: tuple[str, ...]) -> bool:
     return any(map(_NINES.fullmatch, states))
 
 
-def _spelt(number: float) -> str:
-    short = f"{number:.7g}"
-    return short if "." in short and _as_single(float(short)) == number else number_text(number)
-
-
 def _outlying_codes(values: Floats, counts: Integers) -> list[str]:
     """Among sorted distinct values, the runs of nines at either end that stand far from all the rest."""
 
     def run(ends: Floats) -> int:
-        texts = [_spelt(value) for value in ends[:6]]
+        texts = [as_typed(value) for value in ends[:6]]
         coded = [bool(_NINES.fullmatch(text) or _SIBLING.fullmatch(text)) for text in texts]
         return [*coded, False].index(False) if _NINES.fullmatch(texts[0]) else 0
 
@@ -145,10 +139,10 @@ def _outlying_codes(values: Floats, counts: Integers) -> list[str]:
             code, heaped = values[below - 1], counts[:below].sum() >= 3
             if rest[0] - code <= spread and not (rest[0] >= 0 and (code <= -77 or heaped)):
                 continue
-        prices = 2 * sum(_spelt(value).endswith("9") for value in rest[:50]) > len(rest[:50])
+        prices = 2 * sum(as_typed(value).endswith("9") for value in rest[:50]) > len(rest[:50])
         if above and (prices or values[end] - rest[-1] <= _GAP_ABOVE * spread):
             continue
-        return [_spelt(value) for value in (*values[:below], *values[end:])]
+        return [as_typed(value) for value in (*values[:below], *values[end:])]
     return []
 
 

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable, Sequence
 
+import numpy as np
+
 from orienteer.errors import InputError
 
 FEW_NUMBERS = 12
@@ -87,3 +89,14 @@ def parse_numbers(name: str, texts: Sequence[str], usual_mark: str | None) -> li
 def number_text(value: float) -> str:
     """The shortest text that reads back as `value`."""
     return repr(float(value) + 0.0).removesuffix(".0")
+
+
+def as_single(number: float) -> float:
+    """What a file of 32-bit floats would hold for it. Larger numbers than these lose whole digits there."""
+    return float(np.float32(number)) if abs(number) < 2**24 else number
+
+
+def as_typed(number: float) -> str:
+    """Its text without the noise of a 32-bit float: 19.16, and not 19.15999984741211."""
+    short = f"{number:.7g}"
+    return number_text(float(short) if "." in short and as_single(float(short)) == number else number)

@@ -15,7 +15,7 @@ from orienteer.tables.names import listed, require_known
 from orienteer.tables.numerals import is_number
 from orienteer.tables.reading.dates import date_text
 from orienteer.tables.reading.kinds import as_states
-from orienteer.tables.table import SET_ASIDE, Column, Table
+from orienteer.tables.table import SET_ASIDE, Column, Table, with_one_state
 
 
 def prepare(
@@ -78,8 +78,8 @@ def usable(table: Table, keep: Collection[str]) -> Table:
             )
             if column.name not in keep:
                 continue
-            state = column.states if column.kind == "constant" else ("any",)
-            column = Column(column.name, "categorical", np.zeros(table.rows, np.uint8), state)
+            state = column.states[0] if column.kind == "constant" else "any"
+            column = with_one_state(column.name, table.rows, state)
         columns.append(column)
     return replace(table, columns=tuple(columns), warnings=tuple(dict.fromkeys(warnings)))
 

@@ -14,7 +14,7 @@ from orienteer.tables.binning import cut_at, numbers_of
 from orienteer.tables.indicators import merged
 from orienteer.tables.missing import without_codes
 from orienteer.tables.names import listed, require_known
-from orienteer.tables.numerals import number_text, parse_number
+from orienteer.tables.numerals import as_typed, parse_number
 from orienteer.tables.preparation import as_kind
 from orienteer.tables.reading.frames import Tabular, as_table
 from orienteer.tables.rows.counts import expanded
@@ -111,7 +111,11 @@ class Recipe:
         return [*sources, self.count] if self.count else sources
 
     def with_scales(self, scales: Mapping[str, str]) -> Self:
-        changed = [replace(v, scale=scales[v.name]) if v.name in scales else v for v in self.variables]
+        """A category stays one, though learning may have measured it as a number within its units."""
+        changed = [
+            replace(v, scale=scales[v.name]) if v.name in scales and not v.states else v
+            for v in self.variables
+        ]
         return replace(self, variables=tuple(changed))
 
     def with_bins(self, columns: Collection[Column]) -> Self:
@@ -225,7 +229,7 @@ def _make(variable: Variable, by_name: Mapping[str, Column], rows: int) -> Colum
 def _recoded(column: Column, variable: Variable) -> Column:
     def loosely(state: str) -> str:
         number = parse_number(state, ".")
-        return state.casefold() if number is None else number_text(number)
+        return state.casefold() if number is None else as_typed(number)
 
     exact = {state: code for code, state in enumerate(variable.states)}
     loose = {loosely(state): code for state, code in exact.items()}

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from orienteer.arrays import Floats, Mask
+from orienteer.arrays import Mask
 
 MISSING = 255
 """The code of a missing cell in a prepared categorical column."""
@@ -71,11 +71,9 @@ class Table:
         return [column.name for column in self.columns]
 
 
-def are_whole(numbers: Floats) -> bool:
-    """Whether those that are not missing have no fractions. Mostly the first one shows that they have."""
-    if len(numbers) and numbers.item(0) % 1 > 0:
-        return False
-    return not np.count_nonzero(numbers > np.floor(numbers))
+def with_one_state(name: str, rows: int, state: str = "any") -> Column:
+    """A variable that statements may name, and from which nothing is learned."""
+    return Column(name, "categorical", np.zeros(rows, np.uint8), (state,))
 
 
 def gaps(column: Column) -> Mask:

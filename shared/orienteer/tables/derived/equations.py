@@ -10,7 +10,7 @@ from typing import TypeVar
 import numpy as np
 
 from orienteer.arrays import Floats, Integers, Mask
-from orienteer.tables.derived.samples import middles
+from orienteer.tables.values import middles
 
 TRIAL_ROWS = 1000
 _BLOCK = 200

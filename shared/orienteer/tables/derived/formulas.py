@@ -12,9 +12,9 @@ import numpy as np
 
 from orienteer.arrays import Floats, Mask
 from orienteer.tables.derived.equations import TRIAL_ROWS, equations
-from orienteer.tables.derived.samples import as_numbers, off_mode
 from orienteer.tables.recipe import Derivation
 from orienteer.tables.table import Column
+from orienteer.tables.values import as_numbers, off_mode
 
 SURE, LIKELY, UNSURE = 0.98, 0.85, 0.65
 _WILD_SHARE = 0.05

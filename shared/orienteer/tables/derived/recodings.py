@@ -8,10 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from orienteer.arrays import Floats, Integers, Mask
-from orienteer.tables.derived.samples import is_code, off_mode
-from orienteer.tables.distinct import numbered
 from orienteer.tables.limits import MAX_STATES
 from orienteer.tables.table import MISSING, Column
+from orienteer.tables.values import is_code, numbered, off_mode
 
 Codes = NDArray[np.uint8]
 Item = TypeVar("Item")

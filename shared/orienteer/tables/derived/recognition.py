@@ -2,13 +2,14 @@
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 
+from orienteer.arrays import Integers
 from orienteer.tables.copies import marked_as_copies
 from orienteer.tables.derived.formulas import LIKELY, SURE, Formula, formulas
 from orienteer.tables.derived.recodings import Recoding, recodings
-from orienteer.tables.derived.samples import some_rows
 from orienteer.tables.names import listed
 from orienteer.tables.recipe import Derivation
 from orienteer.tables.table import MISSING, Column, Table, gaps
@@ -24,7 +25,7 @@ def recognise(table: Table, order: Iterable[str]) -> tuple[Table, tuple[Derivati
     if len(columns) < 2 or table.rows < _FEWEST_ROWS:
         return table, ()
     has_numbers = any(column.kind == "numeric" for column in columns)
-    sample = some_rows(columns, _CHECKED_ROWS) if has_numbers else columns
+    sample = _some_rows(columns, _CHECKED_ROWS) if has_numbers else columns
     recoded = list(recodings([column for column in sample if not column.copy_of]))
     table = _with_near_copies(table, [each for each in recoded if each.kind == "copy"])
     originals = {column.name: column.copy_of or column.name for column in table.columns}
@@ -47,6 +48,17 @@ def recognise(table: Table, order: Iterable[str]) -> tuple[Table, tuple[Derivati
         for each in derived
     ]
     return replace(table, warnings=(*table.warnings, *warnings)), derived
+
+
+def _some_rows(columns: list[Column], most: int) -> list[Column]:
+    """Up to `most` rows in a random order, so that the first few are a fair sample too."""
+    chosen = _drawn(len(columns[0].values), most)
+    return [column.with_values(column.values.take(chosen)) for column in columns]
+
+
+@lru_cache(maxsize=8)
+def _drawn(rows: int, most: int) -> Integers:
+    return np.random.default_rng(0).choice(rows, min(rows, most), replace=False)
 
 
 def _with_near_copies(table: Table, found: list[Recoding]) -> Table:

@@ -24,6 +24,27 @@ _DATE = re.compile(
     re.IGNORECASE,
 )
 _PARTS = re.compile(r"\d+|[^\W\d]{3}|q", re.IGNORECASE)
+_SERIAL_OF_1970 = 25_569
+_SERIALS = (32_874, 54_789)
+"""A spreadsheet counts days from the end of 1899. These are the starts of 1990 and of 2050."""
+
+
+def from_serials(numbers: Floats) -> Floats | None:
+    """Days since 1970, if whole numbers are a spreadsheet's days, weeks or months that lost their format."""
+    if numbers.item(0) < _SERIALS[0] or numbers.item(0) > _SERIALS[1]:
+        return None
+    distinct, counts = np.unique(numbers[~np.isnan(numbers)], return_counts=True)
+    # Invoices and the like are numbered from a round number.
+    if (
+        len(distinct) < 20
+        or distinct[0] < _SERIALS[0]
+        or distinct[-1] > _SERIALS[1]
+        or distinct[0] % 500 <= 1
+    ):
+        return None
+    spans = np.diff(distinct)
+    regular = max(np.mean(spans == 1), np.mean(spans == 7), np.mean((spans >= 28) & (spans <= 31))) >= 0.75
+    return numbers - _SERIAL_OF_1970 if regular and np.median(counts) >= 0.9 * counts.max() else None
 
 
 def are_dates(texts: Sequence[str]) -> bool:

@@ -57,6 +57,7 @@ def read_delimited(source: Source, encoding: str, settings: Settings) -> Table:
     numeric = {at for at, cells in enumerate(samples) if _promise_numbers(cells, decimal)}
     columns, notes = _parse(source, encoding, separator, (0, *ends)[body], len(header), numeric, decimal)
 
+    warnings += _swallowed_rows(columns, separator)
     warnings += skipped_warning("as remarks", notes) + keep_records(header, columns)
     for at in range(len(columns)):
         if columns[at].type == pa.string():
@@ -177,6 +178,25 @@ def _parse(
         for _ in text_rows(source, encoding, separator):
             pass
     return columns, notes
+
+
+def _swallowed_rows(columns: list[Any], separator: str) -> list[str]:
+    """Two stray quotation marks make one cell of all the rows between them, and the file is still valid."""
+    texts = [
+        chunk.dictionary if column.type == _LABELS else chunk
+        for column in columns
+        if column.type in (_LABELS, pa.string())
+        for chunk in column.chunks
+    ]
+    cells = pa.chunked_array(texts, pa.string())
+    for cell in cells.filter(pc.match_substring(cells, "\n"))[:1000].to_pylist() if len(columns) > 2 else ():
+        inner = cell.splitlines()[1:-1]
+        if inner and 2 * sum(line.count(separator) == len(columns) - 1 for line in inner) > len(inner):
+            return [
+                f"One cell, which starts {cell[:40]!r}, holds {len(inner) + 2} lines that look like rows. "
+                "If they are rows, remove the quotation marks before and after them."
+            ]
+    return []
 
 
 def _fault(

@@ -14,7 +14,7 @@ from orienteer.tables.reading.packages import is_arff, read_arff, read_package_f
 from orienteer.tables.reading.parquet import read_parquet
 from orienteer.tables.reading.records import read_records
 from orienteer.tables.reading.settings import ReadingSchema, Settings
-from orienteer.tables.reading.sources import Source, binary_format, text_start, unpacked
+from orienteer.tables.reading.sources import Source, as_source, binary_format, text_start, unpacked
 from orienteer.tables.reading.workbooks import read_workbook
 from orienteer.tables.table import Table
 from orienteer.validation import load
@@ -40,7 +40,7 @@ def read_table(source: Source | str, name: str | None = None, **options: Any) ->
         ['site', 'shift']
     """
     settings = Settings(**load(_SCHEMA, options))
-    table = _read(Path(source) if isinstance(source, str) else source, name, settings)
+    table = _read(as_source(source), name, settings)
     if table.source["format"] not in ("csv", "workbook") and (
         settings.names or settings.header_row is not None
     ):

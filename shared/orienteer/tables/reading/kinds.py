@@ -9,20 +9,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from orienteer.arrays import Floats
-from orienteer.tables.distinct import numbered
 from orienteer.tables.limits import MAX_KEY_BYTES, MAX_STATES
 from orienteer.tables.names import listed, tidy
 from orienteer.tables.numerals import (
     FEW_NUMBERS,
+    as_typed,
     is_number,
-    number_text,
     parse_bound,
     parse_numbers,
     without_unit,
 )
-from orienteer.tables.reading.dates import are_dates, parse_dates
+from orienteer.tables.reading.dates import are_dates, date_text, from_serials, parse_dates
 from orienteer.tables.reading.labels import ALWAYS_MISSING, Reading, read_labels
-from orienteer.tables.table import MISSING, Column, are_whole
+from orienteer.tables.table import MISSING, Column
+from orienteer.tables.values import are_whole, numbered
 
 _NOTHING = np.empty(0)
 _PROBE = 200
@@ -50,8 +50,17 @@ def from_numbers(name: str, values: NDArray[Any]) -> Column:
                 else column
             )
     values = np.ascontiguousarray(values, np.float64)
-    is_key = are_whole(values[:_PROBE]) and (named_as_key or _is_serial(values))
-    return Column(name, "identifier" if is_key else "numeric", values, notes=notes)
+    if not are_whole(values[:_PROBE]):
+        return Column(name, "numeric", values, notes=notes)
+    if not named_as_key and (moments := from_serials(values)) is not None:
+        note = (
+            f"Column {name!r}: read numbers such as {np.nanmin(values):.0f} as a spreadsheet's dates "
+            f"({date_text(np.nanmin(moments))}). If they are not dates, set `time` to false."
+        )
+        return Column(name, "date", moments, notes=(*notes, note))
+    return Column(
+        name, "identifier" if named_as_key or _is_serial(values) else "numeric", values, notes=notes
+    )
 
 
 def _has_at_most(values: NDArray[Any], distinct: int) -> bool:
@@ -68,7 +77,7 @@ def as_states(name: str, values: NDArray[Any]) -> Column:
     codes, numbers = numbered(values)
     if len(numbers) > MAX_STATES:
         return Column(name, "text", _NOTHING)
-    spell = number_text if numbers.dtype.kind == "f" else str
+    spell = as_typed if numbers.dtype.kind == "f" else str
     return from_labels(name, codes, list(map(spell, numbers.tolist())), declared=True)
 
 

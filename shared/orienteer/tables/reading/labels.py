@@ -13,6 +13,7 @@ _ERRORS = ("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!")
 ALWAYS_MISSING = ("", "?", "*", "N/A", "n/a", "NaN", "nan", "NULL", "null", "<NA>", "NaT", "\\N", *_ERRORS)
 MISSING_AMONG_NUMBERS = ("NA", "n.a.", "-", "--", "\u2013", "\u2014", ".", "..")
 """Among words these may be states: North America, or a test that came out negative."""
+NA_AS_STATE = "'NA' was read as a state. If it marks a missing cell, list it in `missing`."
 
 _ALWAYS = {mark.casefold() for mark in ALWAYS_MISSING}
 _AMONG_NUMBERS = {mark.casefold() for mark in MISSING_AMONG_NUMBERS}
@@ -77,7 +78,7 @@ def _read(labels: tuple[str, ...], in_order: bool) -> Reading:
             f"spellings that differ only in case or a full stop were read as one state ({listed(merged, 3)})."
         )
     if "NA" in index:
-        notes.append("'NA' was read as a state. If it marks a missing value, leave those cells empty.")
+        notes.append(NA_AS_STATE)
     state_of = tuple(index.get(text, -1) for text in texts)
     ordered = in_order or order is not None
     return Reading(states, state_of, 2 * with_digits > len(others), has_codes, ordered, tuple(notes))

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection, Mapping
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from orienteer.errors import InputError
@@ -12,7 +11,7 @@ from orienteer.tables.reading.delimited import find_separator, text_rows
 from orienteer.tables.reading.frames import label_of
 from orienteer.tables.reading.layout import filled, is_note
 from orienteer.tables.reading.records import parse_json
-from orienteer.tables.reading.sources import Source, binary_format, open_text, text_start, unpacked
+from orienteer.tables.reading.sources import Source, as_source, binary_format, open_text, text_start, unpacked
 from orienteer.tables.reading.workbooks import read_sheet
 
 _ENDS = {"from": "from", "cause": "from", "source": "from", "parent": "from"} | {
@@ -43,7 +42,7 @@ class LinkFile(NamedTuple):
 
 
 def read_link_file(source: Source | str, name: str | None) -> LinkFile:
-    with unpacked(Path(source) if isinstance(source, str) else source, name, MAX_KNOWLEDGE_BYTES) as content:
+    with unpacked(as_source(source), name, MAX_KNOWLEDGE_BYTES) as content:
         if binary_format(content) == "workbook":
             cells = read_sheet(content, None, show_errors=True).rows
             return LinkFile(rows=[(number, list(map(label_of, row))) for number, row in enumerate(cells, 1)])

@@ -14,6 +14,7 @@ from orienteer.tables.reading.sources import Source, open_bytes, open_text
 from orienteer.tables.table import Table
 
 _READERS = {"stata": "read_dta", "spss": "read_sav", "sas": "read_sas7bdat", "sas-transport": "read_xport"}
+_NAMES = {"stata": "Stata", "spss": "SPSS", "sas": "SAS", "sas-transport": "SAS transport"}
 _ARFF_DATE = re.compile(r"""^(\s*@attribute\s+('[^']*'|"[^"]*"|\S+)\s+)date\b.*""", re.IGNORECASE)
 
 
@@ -31,7 +32,7 @@ def read_package_file(source: Source, format: str, encoding: str | None) -> Tabl
         most = {} if facts.number_rows else {"row_limit": MAX_CELLS // max(1, facts.number_columns) + 1}
         frame, facts = read(dates_as_pandas_datetime=True, **most)
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, OverflowError) as error:
-        raise InputError(f"The {format} file cannot be read: {error}", "file") from error
+        raise InputError(f"The {_NAMES[format]} file cannot be read: {error}", "file") from error
     for name, labels in facts.variable_value_labels.items():
         frame[name] = _labelled(frame[name], labels, facts.variable_measure.get(name) == "ordinal")
     return replace(from_frame(frame), source={"format": format})

@@ -32,6 +32,11 @@ _SIGNATURES = {
 _WORKBOOK_PARTS = {"[Content_Types].xml", "content.xml"}
 
 
+def as_source(given: Source | str) -> Source:
+    """Text is a path, and never a file's content."""
+    return Path(given) if isinstance(given, str) else given
+
+
 def open_bytes(source: Source) -> IO[bytes]:
     return io.BytesIO(source) if isinstance(source, bytes) else source.open("rb")
 

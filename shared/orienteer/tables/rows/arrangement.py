@@ -7,7 +7,6 @@ import numpy as np
 
 from orienteer.arrays import Integers
 from orienteer.errors import InputError
-from orienteer.tables.derived.samples import as_numbers
 from orienteer.tables.limits import MAX_CELLS, MAX_COLUMNS
 from orienteer.tables.names import listed
 from orienteer.tables.recipe import Derivation, Recipe
@@ -15,10 +14,12 @@ from orienteer.tables.rows.dependence import PERIOD_EFFECTS
 from orienteer.tables.rows.structure import Structure, are_years
 from orienteer.tables.rows.timeline import Rows
 from orienteer.tables.rows.units import is_trait
-from orienteer.tables.rows.within import MANY_UNITS, inert, one_row_each, without_levels, without_patterns
-from orienteer.tables.table import Column, Table, gaps
+from orienteer.tables.rows.within import MANY_UNITS, one_row_each, without_levels, without_patterns
+from orienteer.tables.table import Column, Table, gaps, with_one_state
+from orienteer.tables.values import as_numbers
 
 _BLOCKS = 25
+_PATTERNS = {PERIOD_EFFECTS: "what all the rows of a period have in common"}
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,9 @@ def without_roles(table: Table, structure: Structure, keep: Collection[str]) -> 
     # Any two running totals are in the same order, without being copies.
     kept = [replace(c, fixed_kind=True) if structure.rows.only_rises_or_falls(c) else c for c in kept]
     kept = [replace(c, fixed_kind=True) if c.name in (structure.unit, structure.time) else c for c in kept]
-    return replace(table, columns=tuple(inert(c, table.rows) if c.name in gone else c for c in kept))
+    return replace(
+        table, columns=tuple(with_one_state(c.name, table.rows) if c.name in gone else c for c in kept)
+    )
 
 
 def arranged(recipe: Recipe, table: Table, structure: Structure, lags: Collection[int]) -> Plan:
@@ -87,9 +90,9 @@ def arranged(recipe: Recipe, table: Table, structure: Structure, lags: Collectio
     varying, seasons = _own_changes(varying, rows, units is not None, structure.time not in roles)
     silent = {column.name for column in columns} - {column.name for column in varying}
     if timed := sorted(silent - set(traits)):
-        note = f"Nothing is learned from {listed(timed, 5)}, which time alone changes."
+        note = f"Nothing is learned from {listed(timed, 5)}, which can be told from the time alone."
         table = replace(table, warnings=(*table.warnings, note))
-    by_name = {c.name: inert(c, table.rows) if c.name in silent else c for c in table.columns}
+    by_name = {c.name: with_one_state(c.name, table.rows) if c.name in silent else c for c in table.columns}
     by_name |= {column.name: column for column in varying}
     calendar = frozenset(_add(by_name, season) for season in seasons)
     past = {
@@ -143,13 +146,13 @@ def _add(by_name: dict[str, Column], column: Column) -> str:
 
 def _with_rows(column: Column, rows: Integers) -> Column:
     column = column.with_values(column.values[rows])
-    return inert(column, len(rows)) if gaps(column).all() else column
+    return with_one_state(column.name, len(rows)) if gaps(column).all() else column
 
 
 def _between(recipe: Recipe, table: Table, columns: Sequence[Column], units: Integers) -> Plan:
     size = int(units.max()) + 1
     made = {column.name: one_row_each(column, units, column.name in recipe.traits) for column in columns}
-    every = tuple(made.get(column.name) or inert(column, size) for column in table.columns)
+    every = tuple(made.get(column.name) or with_one_state(column.name, size) for column in table.columns)
     derived = tuple(each for each in recipe.derived if {each.name, *each.inputs} <= set(recipe.traits))
     return Plan(recipe, replace(table, columns=every, rows=size), derived, earliest=frozenset(recipe.traits))
 
@@ -180,14 +183,20 @@ def _blocks(rows: Rows, units: Integers | None, kept: Integers) -> Integers | No
 def _account(recipe: Recipe, rows: Rows) -> list[str]:
     notes = []
     if rows.units is not None:
-        traits = f" Each counts once for {listed(recipe.traits, 5)}." if recipe.traits else ""
-        notes.append(
-            f"Column {recipe.unit!r} sorts the rows into {int(rows.units.max()) + 1:,} units, and lasting "
-            f"differences between them make no links.{traits} If they are no units, set `unit` to false."
+        note = (
+            f"Column {recipe.unit!r} is taken as the unit: it says which of {int(rows.units.max()) + 1:,} "
+            "people or things a row belongs to. Links are learned from how each one's rows differ."
         )
+        if recipe.traits:
+            note += f" For {listed(recipe.traits, 5)}, which a unit keeps throughout, it counts as one row."
+        notes.append(f"{note} If the column is no such label, set `unit` to false.")
     if rows.steps is not None:
         what = "The order of the rows" if recipe.time is True else f"Column {recipe.time!r}"
-        lags = f", with lags up to {recipe.max_lag}" if recipe.max_lag else ""
-        patterns = f" Allowed for: {', '.join(recipe.patterns)}." if recipe.patterns else ""
-        notes.append(f"{what} is taken as time{lags}.{patterns} If it is not, set `time` to false.")
+        note = f"{what} is taken as the time."
+        if lag := recipe.max_lag:
+            note += f" An effect may come up to {lag} step{'s' * (lag > 1)} after its cause."
+        if recipe.patterns:
+            *first, last = (_PATTERNS.get(pattern, f"a {pattern}") for pattern in recipe.patterns)
+            note += f" Learning allows for {', '.join(first)}{' and ' * bool(first)}{last}."
+        notes.append(f"{note} If the rows do not follow each other in time, set `time` to false.")
     return notes

@@ -7,10 +7,10 @@ import numpy as np
 from orienteer.arrays import Floats, Integers
 from orienteer.errors import InputError
 from orienteer.tables.binning import numbers_of
-from orienteer.tables.derived.samples import as_numbers, is_code
 from orienteer.tables.limits import MAX_EXPANDED_CELLS, MAX_EXPANDED_ROWS
 from orienteer.tables.reading.kinds import from_labels, from_numbers
-from orienteer.tables.table import MISSING, Column, Table, are_whole
+from orienteer.tables.table import MISSING, Column, Table
+from orienteer.tables.values import are_whole, as_numbers, is_code
 
 _GLANCE = 300
 
@@ -101,13 +101,18 @@ def expanded(table: Table, count: str, width: int) -> Table:
         raise InputError(f"Column {count!r} cannot be the count: it needs whole numbers from 0 up.", "count")
     total = int(counts.sum())
     most = min(MAX_EXPANDED_ROWS, MAX_EXPANDED_CELLS // max(1, width))
-    note = f"Column {count!r} counts the cases of each row, {total:,} in all."
+    note = f"Column {count!r} is taken as the count: each row stands for that many cases, {total:,} in all."
     if total > max(most, table.rows):
         counts = np.diff(np.rint(np.cumsum(counts) * (max(most, table.rows) / total)), prepend=0)
         note += f" They were scaled down to {int(counts.sum()):,}."
     rows = np.random.default_rng(0).permutation(np.repeat(np.arange(table.rows), counts.astype(np.intp)))
     columns = tuple(_repeated(column, rows) for column in table.columns if column.name != count)
-    return Table(columns, len(rows), (*table.warnings, f"{note} If not, set `count` to false."), table.source)
+    return Table(
+        columns,
+        len(rows),
+        (*table.warnings, f"{note} If it is no count, set `count` to false."),
+        table.source,
+    )
 
 
 def _repeated(column: Column, rows: Integers) -> Column:

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from orienteer.arrays import Floats, Integers
-from orienteer.tables.derived.samples import middles
+from orienteer.arrays import Floats, Integers, Mask, Singles
 from orienteer.tables.table import Column
+from orienteer.tables.values import middles
 
 _GLANCE, _MOST_WITNESSES = 500, 40
 _CLOSE = 0.62
@@ -60,7 +60,29 @@ def runs_in_time(columns: Sequence[Column], order: Integers | None = None) -> bo
     close = witnesses & (ratios < limit) & (unlikeness(2) < 0.92 * far)
     if close.sum() < max(2, witnesses.sum() / 2) or blocked >= max(2, is_number.sum() / 4):
         return False
+    changes_of = (each[1:] != each[:-1] for each in cells)
+    if not all(_runs_within(places, is_number, ends) for ends in changes_of if _are_blocks(ends)):
+        return False
     return bool((close & ~is_number).any() or _in_several_ways(places[close].astype(float)))
+
+
+def _are_blocks(ends: Mask) -> bool:
+    """Whether a column that changes at these steps stands still for several rows, as a group's label does."""
+    sizes = np.diff(np.flatnonzero(ends), prepend=-1, append=len(ends))
+    return bool(4 <= len(sizes) <= len(ends) / 6 and np.median(sizes) >= 3)
+
+
+def _runs_within(places: Singles, is_number: Mask, ends: Mask) -> bool:
+    """Whether, in two columns, neighbours are more alike than other rows of a block, without being sorted."""
+    blocks = np.append(0, np.cumsum(ends))
+    sizes = np.bincount(blocks)
+    starts = np.cumsum(sizes) - sizes
+    partners = starts[blocks] + (np.arange(len(blocks)) - starts[blocks] + sizes[blocks] // 2) % sizes[blocks]
+    near, far = np.diff(places)[:, ~ends], (places - places[:, partners])[:, :-1][:, ~ends]
+    unlike = [np.where(is_number, (each * each).mean(1), (each != 0).mean(1)) for each in (near, far)]
+    ups, downs = (near > 0).sum(1), (near < 0).sum(1)
+    is_sorted = np.minimum(ups, downs) <= 0.03 * (ups + downs)
+    return bool(np.count_nonzero((unlike[0] < _CLOSE * unlike[1]) & ~is_sorted) >= 2)
 
 
 def _may_run(cells: list[NDArray[Any]]) -> bool:

@@ -8,18 +8,18 @@ import numpy as np
 
 from orienteer.arrays import Floats, Integers
 from orienteer.tables.choices import Choices
-from orienteer.tables.derived.samples import as_numbers
 from orienteer.tables.names import listed
 from orienteer.tables.rows.dependence import Dependence, measure
 from orienteer.tables.rows.row_order import runs_in_time
-from orienteer.tables.rows.signals import codes_of, standardised
+from orienteer.tables.rows.signals import codes_of, signals, standardised
 from orienteer.tables.rows.timeline import Rows, rows_by
 from orienteer.tables.rows.units import find_unit, is_label, is_trait
 from orienteer.tables.rows.within import MANY_UNITS
 from orienteer.tables.table import Column, Table, gaps
+from orienteer.tables.values import as_numbers
 
 _NO_DEPENDENCE = Dependence((), (), (0.0, 0.0))
-_MOST_TRIED = 6
+_MOST_TRIED, _MOST_WITNESSES = 6, 40
 _SMALLEST_PANEL = 150
 """A smaller grid of two numbers, with no date, is as likely to be a designed experiment."""
 
@@ -59,12 +59,13 @@ def find_structure(table: Table, choices: Choices) -> Structure:
         best = replace(best, lags=tuple(sorted({1, *best.lags})))
     if best.lags and not best.rows.are_series:
         note = (
-            f"Several rows share each value of {best.time!r}, so no lags are learned. If each belongs to a "
+            f"Several rows share each value of {best.time!r}, so no delayed effects are learned. "
+            "If each row belongs to a customer, a site or the like, name that column as `unit`."
         )
-        best = replace(best, lags=(), warnings=(f"{note}customer, a site or the like, name that as `unit`.",))
+        best = replace(best, lags=(), warnings=(note,))
     if rivals := [str(each.time) for each in others if not _same_steps(each.rows, best.rows)]:
         note = f"{listed([str(best.time), *rivals])} could each be the time."
-        note += " The first fits best and is used. Name another as `time`."
+        note += " The first fits best and is used. To use another, name it as `time`."
         best = replace(best, warnings=(*best.warnings, note))
     return best
 
@@ -95,17 +96,14 @@ def _candidates(
         clocks = [(column, cells) for column in free if (cells := _periods(column, units)) is not None]
         if unit:  # years of experience also rise by one, but the year is the same for all
             clocks = sorted(clocks, key=lambda clock: (len(np.unique(clock[1])), not are_years(clock[1])))[:1]
-        # A year and a month are not a unit and its time, and the rows' own order then shows that.
         in_order = not unit and runs_in_time(columns)
         tried = 0
         for clock, cells in clocks[:_MOST_TRIED]:
             if unit or len(np.unique(cells)) < len(cells):
                 series = series_of(clock)
+                # A year and a month are not a time and its unit, and the rows' own order then shows that.
                 cycles = in_order and np.mean(np.diff(cells) == 0) > 0.5
-                label = as_numbers(table.columns[table.names.index(series)]) if series else None
-                a_panel = table.rows >= _SMALLEST_PANEL and not cycles and not are_years(label)
-                is_key = label is None or label.min() in (0, 1) or len(np.unique(label)) >= MANY_UNITS
-                promising = bool(unit or (series and a_panel and is_key))
+                promising = bool(unit or (series and not cycles and _is_panel(series, clock, columns)))
             else:
                 others = [column for column in columns if column is not clock]
                 series, promising = None, are_years(cells) or runs_in_time(others, np.argsort(cells))
@@ -114,6 +112,40 @@ def _candidates(
                 yield series, clock.name
         if not tried and not unit and (in_order or choices.max_lag):
             yield None, True
+
+
+def _is_panel(label: str, clock: Column, columns: Sequence[Column]) -> bool:
+    """Whether a grid of a label and a number, with no date, is one of units and their times."""
+    labels = next(as_numbers(column) for column in columns if column.name == label)
+    if len(clock.values) < _SMALLEST_PANEL or are_years(labels):
+        return False
+    if labels is None:
+        return True
+    is_key = labels.min() in (0, 1) or len(np.unique(labels)) >= MANY_UNITS
+    return is_key and not _is_finer(labels, clock, [column for column in columns if column.name != label])
+
+
+def _is_finer(labels: Floats, clock: Column, columns: Sequence[Column]) -> bool:
+    """Whether the labels are themselves a time, as the month is within the year.
+
+    Rows with neighbouring labels are then more alike than those with distant labels, or neighbouring times.
+    """
+    others = [
+        column for column in columns if column.kind in ("numeric", "categorical") and column is not clock
+    ]
+    places, periods = codes_of(labels, np.isnan(labels)), codes_of(clock.values, gaps(clock))
+    if not others or places.max() > periods.max():  # many units with few times each are not in doubt
+        return False
+    across, along = Rows(periods, places), Rows(places, periods)
+    cells = signals(others[:_MOST_WITNESSES], 1)[0]
+
+    def unlikeness(earlier: Integers) -> Floats:
+        steps = cells[:, earlier >= 0] - cells[:, earlier[earlier >= 0]]
+        return np.asarray(np.vecdot(steps, steps) / max(1, steps.shape[1]))
+
+    near, far = unlikeness(across.before(1)), unlikeness(across.before(max(2, (places.max() + 1) // 2)))
+    ordered = near < np.minimum(0.6 * far, unlikeness(along.before(1)))
+    return bool(2 * np.count_nonzero(ordered) > np.count_nonzero(far > 0))
 
 
 def are_years(cells: Floats | None) -> bool:

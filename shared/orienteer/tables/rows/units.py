@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from orienteer.arrays import Floats, Integers
-from orienteer.tables.derived.samples import is_code, off_mode
 from orienteer.tables.rows.signals import codes_of
-from orienteer.tables.table import Column, are_whole, gaps
+from orienteer.tables.table import Column, gaps
+from orienteer.tables.values import are_whole, is_code, off_mode
 
 FEWEST_UNITS = 30
 _GLANCE = 12_000

@@ -8,7 +8,7 @@ import numpy as np
 from orienteer.arrays import Floats, Integers
 from orienteer.tables.rows.signals import as_floats, group_means, readings, standardised
 from orienteer.tables.rows.timeline import Rows
-from orienteer.tables.table import MISSING, Column, gaps
+from orienteer.tables.table import MISSING, Column, gaps, with_one_state
 
 MANY_UNITS = 13
 """Fewer units, or periods, than this can stay in the graph as an ordinary category."""
@@ -99,11 +99,6 @@ def _most_telling(options: list[list[Floats]], at: int) -> Floats:
     return options[at][int(np.abs(own @ np.stack(others).T).max(1).argmax())]
 
 
-def inert(column: Column, rows: int) -> Column:
-    """With a single state: it stays a variable that statements may name, and nothing is learned from it."""
-    return Column(column.name, "categorical", np.zeros(rows, np.uint8), ("any",))
-
-
 def _as_number(column: Column, values: Floats) -> Column:
     return replace(column, kind="numeric", values=values, states=(), ordered=False, cuts=())
 
@@ -145,7 +140,7 @@ def without_patterns(
             rest = values - fitted(values)
             # What the calendar settles, such as the year, has nothing left but rounding.
             settled = np.nanvar(rest) <= 1e-6 * np.nanvar(values)
-            left.append(inert(column, len(rest)) if settled else column.with_values(rest))
+            left.append(with_one_state(column.name, len(rest)) if settled else column.with_values(rest))
     return left, seasons
 
 

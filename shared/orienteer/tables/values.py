@@ -1,23 +1,37 @@
-"""What the searches for derived columns share: some of the rows, as numbers."""
+"""Small facts about a column's values, which reading and planning share."""
 
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
 
-from orienteer.arrays import Floats, Integers, Mask
+from orienteer.arrays import Floats, Mask
+from orienteer.tables.limits import MAX_STATES
 from orienteer.tables.numerals import parse_number
-from orienteer.tables.table import MISSING, Column, are_whole
+from orienteer.tables.table import MISSING, Column
 
 
-def some_rows(columns: list[Column], most: int) -> list[Column]:
-    """Up to `most` rows in a random order, so that the first few are a fair sample too."""
-    chosen = _drawn(len(columns[0].values), most)
-    return [column.with_values(column.values.take(chosen)) for column in columns]
+def are_whole(numbers: Floats) -> bool:
+    """Whether those that are not missing have no fractions. Mostly the first one shows that they have."""
+    if len(numbers) and numbers.item(0) % 1 > 0:
+        return False
+    return not np.count_nonzero(numbers > np.floor(numbers))
 
 
-@lru_cache(maxsize=8)
-def _drawn(rows: int, most: int) -> Integers:
-    return np.random.default_rng(0).choice(rows, min(rows, most), replace=False)
+def numbered(values: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
+    """The place of each number among the different ones, or -1 for NaN, and those numbers in order."""
+    if (
+        values.min() >= 0
+        and values.max() < MAX_STATES
+        and ((small := values.astype(np.uint8)) == values).all()
+    ):
+        cells = small.tobytes()
+        distinct = bytes([number for number in range(small.max() + 1) if number in cells])
+        places = cells.translate(bytes.maketrans(distinct, bytes(range(len(distinct)))))
+        return np.frombuffer(places, np.uint8), np.frombuffer(distinct, np.uint8)
+    return pd.factorize(values, sort=True)
 
 
 def as_numbers(column: Column) -> Floats | None:
