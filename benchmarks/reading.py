@@ -1,9 +1,4 @@
-"""Taking a table in, beside the library that parses its format.
-
-A table has equal numbers of decimal, small-integer and word columns. Orienteer's time includes finding the
-layout, kinds and states; the peers only parse. The largest CSV is read in a fresh process each time, for its
-peak memory, and is uploaded while another client keeps asking for /healthz.
-"""
+"""Taking a table in, beside the library that parses its format."""
 
 import gzip
 import subprocess
@@ -26,7 +21,8 @@ from orienteer.tables import from_frame, prepare, read_table
 from tests.support.service import embedded
 
 IN_FRESH_PROCESS = """
-import sys, time, pathlib, pyarrow.csv, orienteer.tables as tables
+import sys, time, pathlib, pyarrow.csv
+from orienteer.tables import describe, read_table
 path, start = pathlib.Path(sys.argv[1]), time.perf_counter()
 {}
 peak = pathlib.Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]
@@ -81,7 +77,8 @@ def _formats(folder: Path, service, sizes: tuple[int, ...]) -> str:
         ours = seconds(lambda frame=frame: prepare(from_frame(frame)), 0.3)
         floor = seconds(lambda frame=frame: [cells.factorize() for _, cells in frame.items()], 0.3)
         lines.append(["DataFrame", rows, 1000 * ours, "", 1000 * floor, "pandas, factorize"])
-    return markdown_table(["21 columns as", "rows", "library, ms", "HTTP, ms", "peer, ms", "peer"], lines)
+    header = ["Format", "Rows", "Read by the library (ms)", "Uploaded over HTTP (ms)"]
+    return markdown_table([*header, "Parsed by the peer (ms)", "Peer"], lines)
 
 
 def _largest(folder: Path, service, rows: int) -> str:
@@ -92,7 +89,7 @@ def _largest(folder: Path, service, rows: int) -> str:
             for _ in range(10):
                 writer.write(tenth)
         peer, _ = _in_fresh_process("pyarrow.csv.read_csv(path)", path)
-        ours, gigabytes = _in_fresh_process("tables.describe(tables.read_table(path))", path)
+        ours, gigabytes = _in_fresh_process("describe(read_table(path))", path)
         with ThreadPoolExecutor(1) as pool:
             start, waits = time.perf_counter(), []
             upload = pool.submit(_upload, service, path)
@@ -102,9 +99,10 @@ def _largest(folder: Path, service, rows: int) -> str:
             upload.result()
         over_http = time.perf_counter() - start
         megabytes = path.stat().st_size // 10**6
-        lines.append([label, megabytes, peer, ours, ours / peer, gigabytes, over_http, 1000 * max(waits)])
-    header = [f"CSV of {rows:,} by 100", "MB", "pyarrow, s", "library, s", "ratio"]
-    header += ["peak GB", "uploaded, read and stored, s", "slowest /healthz meanwhile, ms"]
+        lines.append([label, megabytes, peer, ours, gigabytes, over_http, 1000 * max(waits)])
+    header = [f"CSV file of {rows:,} rows by 100 columns", "Size (MB)", "Parsed by pyarrow (s)"]
+    header += ["Read and described by the library (s)", "The library's peak memory (GB)"]
+    header += ["Uploaded, read and stored (s)", "Slowest health check meanwhile (ms)"]
     return markdown_table(header, lines)
 
 

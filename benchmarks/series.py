@@ -162,5 +162,7 @@ def run(quick: bool) -> str:
             for peer in (tigramite, andrey)
         ]
         rows.append([family, float(np.mean([len(made.links) for made in systems])), own, *peers])
-    rows.append(["all", *np.sum([row[1:] for row in rows], 0).tolist()])
-    return markdown_table(["Family", "Links", "Orienteer", "Tigramite", "andrey"], rows)
+    rows.append(["sum", *np.sum([row[1:] for row in rows], 0).tolist()])
+    return markdown_table(
+        ["Kind of system", "True links", "Orienteer's errors", "Tigramite's errors", "andrey's errors"], rows
+    )

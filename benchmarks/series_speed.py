@@ -24,18 +24,18 @@ def run(quick: bool) -> str:
                 seconds(lambda peer=peer, made=made: peer(made), budget)
                 for peer in (series.tigramite, series.andrey)
             ]
-        rows.append([family, own, *peers, min(peers) / own])
-    lagged = markdown_table(["Family", "Orienteer (s)", "Tigramite (s)", "andrey (s)", "Times as fast"], rows)
+        rows.append([family, *(1000 * each for each in (own, *peers))])
+    lagged = markdown_table(["Kind of system", "Orienteer (ms)", "Tigramite (ms)", "andrey (ms)"], rows)
 
     numbers = pd.DataFrame(np.random.default_rng(0).normal(size=(5 * steps, 30)).cumsum(1)).add_prefix("v")
-    tables = {"Alarm": networks.sample("alarm", 5 * steps, 0), "30 numbers": numbers}
-    tables["30 whole numbers"] = (20 * numbers).round()
+    tables = {"The Alarm network": networks.sample("alarm", 5 * steps, 0), "30 columns of decimals": numbers}
+    tables["30 columns of whole numbers"] = (20 * numbers).round()
     rows = []
     for name, frame in tables.items():
         looking, spared = (
             seconds(lambda frame=frame, options=options: learn(frame, **options), 4 * budget)
             for options in ({}, {"count": False, "unit": False, "time": False})
         )
-        rows.append([name, looking, spared, looking / spared])
-    header = ["Independent rows", "By default (s)", "With all three off (s)", "Ratio"]
+        rows.append([name, 1000 * looking, 1000 * spared])
+    header = ["Independent rows", "Learning by default (ms)", "With `count`, `unit` and `time` off (ms)"]
     return f"{lagged}\n\n{markdown_table(header, rows)}"

@@ -58,4 +58,6 @@ def run(quick: bool) -> str:
         ]
         for kind in KINDS
     ]
-    return markdown_table(["Unrelated columns", "Pairs linked", "With `time` and `unit` off"], rows)
+    return markdown_table(
+        ["Unrelated columns", "Pairs falsely linked", "The same with `time` and `unit` off"], rows
+    )

@@ -24,7 +24,7 @@ _DIGITS = {
     for decimal, group in (".,", ",.")
 }
 _UNIT = re.compile(r"[0-9] ?((?:[^\W\d]|[°/²³]){1,8})$")
-_LONGEST = 64
+_LONGEST, _CLEAR_LEAD = 64, 50
 
 
 def parse_number(text: str, decimal: str) -> float | None:
@@ -61,9 +61,11 @@ def decimal_mark(texts: Iterable[str]) -> str | None:
     """The decimal mark that explains more of `texts`, or None if both do equally well."""
     marked = [text for text in texts if "," in text or "." in text]
     sample = [text.strip() for text in marked[:: len(marked) // 500 + 1]]
-    lead = sum(
-        (parse_number(text, ".") is not None) - (parse_number(text, ",") is not None) for text in sample
-    )
+    lead = 0
+    for text in sample:
+        lead += (parse_number(text, ".") is not None) - (parse_number(text, ",") is not None)
+        if abs(lead) >= _CLEAR_LEAD:
+            break
     return None if lead == 0 else "." if lead > 0 else ","
 
 

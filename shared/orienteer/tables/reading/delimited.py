@@ -69,7 +69,7 @@ def read_delimited(source: Source, encoding: str, settings: Settings) -> Table:
 
 def find_separator(source: Source, encoding: str) -> str:
     with open_text(source, encoding) as file:
-        text = file.read(2**17)
+        text = "\n".join(file.read(2**17).split("\n", HEAD_ROWS)[:HEAD_ROWS])
     if stated := re.match(r'\s*"?sep=([^\w"\r\n])', text):
         return stated[1]
     lines = [line for line in re.sub(r'"[^"]*"|[\'"\\\0]', "x", text).splitlines() if line.strip()]
