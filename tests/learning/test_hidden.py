@@ -63,6 +63,12 @@ def test_a_link_that_the_factor_does_not_explain_stays():
     assert links(result) == {frozenset(("q0", "z"))}
 
 
+def test_a_factor_elsewhere_in_the_table_hides_no_hidden_cause():
+    result = learn(confounded(0).join(questionnaire(1, 7, rows=3000)))
+    assert len(result.hidden_factors) == 1
+    assert marked(result) == {frozenset("bc")}
+
+
 def test_a_common_cause_in_the_table_is_no_hidden_factor():
     random = np.random.default_rng(0)
     cause = random.normal(size=(2000, 1))

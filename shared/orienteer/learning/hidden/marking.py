@@ -43,11 +43,10 @@ def with_hidden_causes(study: Study, knowledge: Knowledge, finding: Finding) -> 
     factors: list[Factor] = []
     if finding.arc_prior is not None:
         examined = _examined(study, knowledge, finding.dag & links)
-        traces = traces_of(study, lean, SettledGraph(lean.dag, knowledge.permitted).marks, examined & ~idle)
         factors = _factors(study, knowledge, examined, fixed, beliefs)
-        odds = dict.fromkeys(starmap(link_of, pairs(idle & examined)), IDLE)
-        odds |= zip(starmap(link_of, traces), hidden_odds(lean, traces, study.rows).tolist(), strict=True)
-        odds |= {link: MOST_IF_CLEAN for factor in factors for link in factor.explained}
+        explained = [link for factor in factors for link in factor.explained]
+        traces, odds = _by_data(study, knowledge, lean, examined & ~idle, explained)
+        odds = dict.fromkeys(starmap(link_of, pairs(idle & examined)), IDLE) | odds
     hidden = _with_beliefs(odds, beliefs, knowledge, links, fixed)
     found = replace(finding, hidden=hidden, factors=tuple(factor.members for factor in factors))
     if not (marked := {link for link, chance in hidden.items() if chance > 0.5}):
@@ -80,6 +79,24 @@ def _factors(study: Study, knowledge: Knowledge, dag: Mask, fixed: Mask, beliefs
         return []
     ordered = (knowledge.permitted != knowledge.permitted.T) | (knowledge.opinions.direction.pooled({}) != 0)
     return find_factors(study, dag, ~knowledge.defined.any(0) & ~fixed, ordered | (beliefs < 0))
+
+
+def _by_data(
+    study: Study, knowledge: Knowledge, finding: Finding, wanted: Mask, explained: list[Pair]
+) -> tuple[dict[Pair, Traces], dict[Pair, float]]:
+    """The traces at the wanted arcs, and each link's log odds of a hidden cause.
+
+    The links that a factor has `explained` do not make the rest of the graph look crowded.
+    """
+    rest = finding
+    if explained:
+        rest, (a, b) = replace(finding, dag=finding.dag.copy()), np.array(explained).T
+        rest.dag[a, b] = rest.dag[b, a] = False
+        wanted = wanted & rest.dag.any(0)  # only an arc that is left can prove needless
+    traces = traces_of(study, finding, SettledGraph(finding.dag, knowledge.permitted).marks, wanted)
+    judged = {arc: found for arc, found in traces.items() if rest.dag[arc]} if explained else traces
+    odds = zip(starmap(link_of, judged), hidden_odds(rest, judged, study.rows).tolist(), strict=True)
+    return traces, dict(odds) | dict.fromkeys(explained, MOST_IF_CLEAN)
 
 
 def _with_beliefs(
