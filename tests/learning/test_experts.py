@@ -241,6 +241,14 @@ def test_a_computed_column_has_its_inputs_as_causes_unless_somebody_says_otherwi
     assert "z>a" in drawn(learn(frame, {"statements": [said("za")]}, method=method))
 
 
+def test_an_arc_out_of_a_units_trait_is_not_credited_to_an_expert():
+    random = np.random.default_rng(0)
+    size, shop = random.normal(size=80).repeat(6), np.arange(80).repeat(6)
+    frame = pd.DataFrame({"shop": shop, "size": size, "sales": size + random.normal(size=480)})
+    [edge] = learn(frame, unit="shop").edges
+    assert (edge["from"], edge["oriented_by"]) == ("size", "time")
+
+
 def test_knowledge_may_name_a_one_hot_group_or_its_members():
     random = np.random.default_rng(0)
     plan = random.choice(list("abc"), 1000)
@@ -340,4 +348,4 @@ def test_whatever_is_accepted_gives_a_sound_result(method, seed):
         if sure := edge["confidence"]:
             assert edge["hidden_cause"] == (sure["hidden"] > 0.5) or sure["hidden"] == 0.5
             assert sure["existence"] >= 0.5
-            assert sure["direction"] >= 0.6 if edge["directed"] else True
+            assert sure["direction"] >= 0.6 or not edge["directed"]

@@ -3,6 +3,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from orienteer.errors import InputError
 from orienteer.graphs.distance import arcs_of
 from orienteer.graphs.marks import DEFINITIVE, LINE, NONE, TEMPORARY, pairs
 from orienteer.learning import Study, conclude, learn, run_phases
@@ -112,6 +113,22 @@ def test_a_weak_answer_orients_nothing_and_is_not_asked_again():
     conclusion = conclude(study, run_phases(study), [said("ab", 0.55)], ask=1)
     assert drawn(conclusion.result) == {"a-b"}
     assert not conclusion.questions
+
+
+def test_a_table_that_is_too_dense_is_refused_unless_the_depth_is_limited(monkeypatch):
+    random = np.random.default_rng(0)
+    dense = pd.DataFrame(random.normal(size=(2000, 1)) + random.normal(size=(2000, 8))).add_prefix("x")
+    monkeypatch.setattr(skeleton, "MOST_TESTS", 1000)
+    with pytest.raises(InputError, match=r"too densely linked.*given 3 other variables"):
+        learn(dense, method="paper")
+    assert len(learn(dense, method="paper", max_depth=3).edges) > 20
+
+
+def test_a_wide_table_of_noise_gets_few_links():
+    noise = pd.DataFrame(np.random.default_rng(0).integers(0, 2, (400, 600))).add_prefix("x")
+    by_default, as_given = (learn(noise, method="paper", max_depth=0, alpha=alpha) for alpha in (None, 0.03))
+    assert 2 * len(by_default.edges) / 600 == pytest.approx(10, rel=0.1)
+    assert 2 * len(as_given.edges) / 600 == pytest.approx(18, rel=0.1)
 
 
 def test_the_depth_limit_is_kept_and_reported():

@@ -147,18 +147,27 @@ def test_a_variable_with_forty_required_parents_overflows_nothing(method):
 
 
 @pytest.mark.parametrize("rows", [2, 3, 5, 20])
-def test_a_few_rows_give_a_result(method, rows):
+def test_a_few_rows_keep_what_is_stated_and_show_only_a_plain_link(method, rows):
     frame = pd.DataFrame(np.random.default_rng(rows).normal(size=(rows, 4)), columns=list("abcd"))
-    result = learn(frame, method=method, kinds=dict.fromkeys("abcd", "numeric"), resamples=2)
-    json.dumps(result.to_dict(), allow_nan=False)
+    frame["d"] = frame["c"] + 0.3 * frame["d"]
+    options = {"method": method, "kinds": dict.fromkeys("abcd", "numeric"), "resamples": 2, "alpha": 0.01}
+    result = learn(frame, {"statements": [said("ab", 0.9)]}, **options)
+    assert ResultSchema().validate(json.loads(json.dumps(result.to_dict(), allow_nan=False))) == {}
     assert result.variables == list("abcd")
+    assert "a>b" in drawn(result)
+    assert links(result) <= {frozenset("ab"), frozenset("cd")}
+    assert rows < 20 or frozenset("cd") in links(result)
+    assert "under 30 rows" in result.check["text"]
 
 
-def test_an_exact_sum_gives_finite_figures(method):
+def test_an_exact_sum_has_its_terms_as_causes_at_full_strength(method):
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(500, 2)), columns=list("ab"))
     result = learn(frame.assign(total=frame.a + frame.b), method=method)
     json.dumps(result.to_dict(), allow_nan=False)
-    assert links(result) >= {frozenset(("a", "total")), frozenset(("b", "total"))}
+    assert drawn(result) == {"a>total", "b>total"}
+    assert [(edge["sign"], edge["strength"]) for edge in result.edges] == [
+        (1, pytest.approx(1, abs=0.02))
+    ] * 2
 
 
 def test_one_usable_column_is_refused_with_the_reason(method):
@@ -204,7 +213,7 @@ def test_no_kernel_compiles_after_warming_up(method):
 
 
 @pytest.mark.parametrize("seed", range(40))
-def test_any_mixture_of_odd_columns_gives_a_finite_result(method, seed):
+def test_any_mixture_of_odd_columns_gives_a_sound_result(method, seed):
     random = np.random.default_rng(seed)
     rows = random.choice([8, 40, 65, 513, 1500])
     hidden = random.normal(size=rows)
@@ -225,5 +234,8 @@ def test_any_mixture_of_odd_columns_gives_a_finite_result(method, seed):
         said((name, random.choice(["a", "b"])), 0.9) for name in frame.columns[: seed % 6] if name[0] == "c"
     ]
     result = learn(frame, {"statements": statements}, method=method, resamples=seed % 3)
-    json.dumps(result.to_dict(), allow_nan=False)
-    assert len(result.edges) >= len(statements)
+    assert ResultSchema().validate(json.loads(json.dumps(result.to_dict(), allow_nan=False))) == {}
+    assert links(result) >= {frozenset((each["from"], each["to"])) for each in statements}
+    assert nx.is_directed_acyclic_graph(nx.DiGraph(map(tuple, result.dag)))
+    assert all(0 <= edge["strength"] <= 1 for edge in result.edges)
+    assert all(name in result.variables or repr(name) in " ".join(result.warnings) for name in frame)

@@ -50,7 +50,9 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
         return
 
     def aligned(cells: Sequence[str]) -> str:
-        padded = (f"  {cell}{' ' * (width - cell_len(cell))}" for cell, width in zip(cells, widths, strict=False))
+        padded = (
+            f"  {cell}{' ' * (width - cell_len(cell))}" for cell, width in zip(cells, widths, strict=False)
+        )
         return "".join(padded).rstrip()
 
     if any(titles):

@@ -7,10 +7,8 @@ or DEFINITIVE along it and NONE against it. Only while colliders are being orien
 import numpy as np
 from numpy.typing import NDArray
 
-from orienteer.arrays import Integers
-from orienteer.arrays import Mask as Mask
-from orienteer.arrays import Nodes as Nodes
-from orienteer.compiled import borrowing_kernel, kernel
+from orienteer.arrays import Integers, Mask, Nodes
+from orienteer.compiled import borrowing_kernel
 
 Marks = NDArray[np.uint8]
 Pair = tuple[int, int]
@@ -26,25 +24,6 @@ def is_arc(graph: Marks, a: int, b: int, least: int) -> bool:
 
 def orient(graph: Marks, a: int, b: int, mark: int) -> None:
     graph[a, b], graph[b, a] = mark, NONE
-
-
-@kernel
-def closes_cycle(graph: Marks, a: int, b: int) -> bool:
-    """Whether a -> b would close a directed cycle, whatever the pair's own marks are now."""
-    size = len(graph)
-    seen, stack = np.zeros(size, np.bool_), np.empty(size, np.int64)
-    seen[b], stack[0], waiting = True, b, 1
-    while waiting:
-        waiting -= 1
-        node = stack[waiting]
-        for child in range(size):
-            if graph[node, child] > LINE and graph[child, node] == NONE and not seen[child]:
-                if child != a:
-                    seen[child], stack[waiting] = True, child
-                    waiting += 1
-                elif node != b:
-                    return True
-    return False
 
 
 def link_of(a: int, b: int) -> Pair:

@@ -27,9 +27,6 @@ def triple_keys(size: int, end: Node, middle: Node, other_end: Node) -> Nodes:
     return np.unique((np.minimum(end, other_end) * size + np.maximum(end, other_end)) * size + middle)
 
 
-triple_key = triple_keys
-
-
 @bare_kernel
 def apply_meek_rules(graph: Marks, links: Links, doubtful: Nodes) -> None:
     """Orient in place until no rule applies, in a graph that may have temporary arcs."""

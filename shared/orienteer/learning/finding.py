@@ -13,8 +13,6 @@ from orienteer.learning.beliefs import Trust
 from orienteer.learning.settling import SettledGraph
 from orienteer.scores.models import EXACT, Model
 
-__all__ = ["Finding", "Pair"]
-
 
 @dataclass(frozen=True)
 class Finding:

@@ -33,11 +33,6 @@ def weigh_experts(
     experts, size = directions.experts, directions.size
     if not experts:
         return {}, []
-    forced = knowledge.permitted.astype(float) - knowledge.permitted.T
-    by_data = np.stack([np.where(forced, forced * MOST, direction_odds), np.maximum(support, support.T)])
-    by_data = np.where(np.abs(by_data) >= RELIABLE, by_data.clip(-MOST, MOST), 0.0)
-    by_data[1] = np.where(np.isfinite(support) | np.isfinite(support.T), by_data[1], 0.0)
-    by_data[1] = by_data[1].clip(-MOST_AGAINST_A_LINK)
 
     # One row for each thing that an expert could be shown wrong about.
     expert = np.concatenate([directions.expert, linking.expert])
@@ -45,9 +40,18 @@ def weigh_experts(
     odds = np.concatenate([directions.odds, linking.odds])
     unsure = (np.abs(odds) > 0.004) & (np.abs(odds) < CERTAIN / 2)
     sureness = _mean_by(expert[unsure], chance_of(np.abs(odds[unsure])), len(experts))
-    checkable = (links | links.T | knowledge.claimed).ravel()[cell % size**2]
-    expert, cell, odds, unsure = expert[checkable], cell[checkable], odds[checkable], unsure[checkable]
-    from_data, topic = by_data.ravel()[cell], np.unique(cell, return_inverse=True)[1]
+    a, b = np.divmod(cell % size**2, size)
+    checkable = links[a, b] | links[b, a] | knowledge.claimed[a, b]
+    expert, cell, a, b = (part[checkable] for part in (expert, cell, a, b))
+    odds, unsure = odds[checkable], unsure[checkable]
+    forced = knowledge.permitted[a, b].astype(float) - knowledge.permitted[b, a]
+    gains = np.maximum(support[a, b], support[b, a])
+    of_direction = _counted(np.where(forced, forced * MOST, direction_odds[a, b]))
+    of_link = np.where(np.isfinite(gains), _counted(gains), 0.0).clip(-MOST_AGAINST_A_LINK)
+    from_data, topic = (
+        np.where(cell < size**2, of_direction, of_link),
+        np.unique(cell, return_inverse=True)[1],
+    )
 
     reliability, trust = sureness, np.ones(len(experts))
     for _ in range(ROUNDS):
@@ -72,6 +76,11 @@ def weigh_experts(
         for name, share in zip(experts, reliability.tolist(), strict=True)
     ]
     return dict(zip(experts, trust.tolist(), strict=True)), lines
+
+
+def _counted(odds: Floats) -> Floats:
+    """The data's log odds, as far as they count in checking a claim."""
+    return np.where(np.abs(odds) >= RELIABLE, odds.clip(-MOST, MOST), 0.0)
 
 
 def _mean_by(expert: Nodes, values: Floats, count: int) -> Floats:

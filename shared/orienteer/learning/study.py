@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from copy import copy
-from dataclasses import replace
 from functools import cached_property, wraps
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
@@ -165,7 +164,7 @@ class Study:
         """The same study on other cells: the missing ones filled in, or a part of the rows."""
         other = copy(self)
         other.columns = [
-            replace(column, values=cells) for column, cells in zip(self.columns, values, strict=True)
+            column.with_values(cells) for column, cells in zip(self.columns, values, strict=True)
         ]
         other.rows, other._scratch = len(values[0]), {}
         vars(other).pop("data", None)

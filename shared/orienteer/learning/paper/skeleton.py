@@ -2,17 +2,25 @@
 
 from functools import partial
 from itertools import count
+from math import comb
 
 import numpy as np
 
 from orienteer.arrays import Mask, Nodes
 from orienteer.compiled import bare_kernel
+from orienteer.errors import InputError
 from orienteer.learning.paper.subsets import next_subset
 from orienteer.learning.paper.testing import run_tests
 from orienteer.learning.study import Study
 from orienteer.progress import Progress, portion
 from orienteer.statistics.sifting import Sieve, sift
 from orienteer.threads import DONE, STOP, Signal, thread_count
+
+MOST_TESTS, MOST_FIRST_TESTS = 1e9, 3e10
+"""A level with more would take minutes, and each later one several times as long. Those given one variable
+may be more, since most edges go at their first few."""
+BRIEF = 2e9
+"""In tests times rows."""
 
 
 def learn_skeleton(study: Study, fixed: Mask, max_depth: int | None, progress: Progress) -> Mask:
@@ -24,13 +32,34 @@ def learn_skeleton(study: Study, fixed: Mask, max_depth: int | None, progress: P
     usable = ~(certain_descendants(study) | study.copies | study.knowledge.defined.T)
     for depth in count() if max_depth is None else range(max_depth + 1):
         pools = skeleton & usable  # frozen for the level, so that the order of the tests does not matter
-        open_edges, sizes = skeleton & ~fixed, pools.sum(1)[:, None]
-        if not (open_edges & np.where(pools, sizes > depth, sizes >= depth)).any():
+        open_edges = skeleton & ~fixed
+        if not (tests := _tests_at(depth, pools, open_edges)):
             break
+        if max_depth is None and tests > (MOST_TESTS if depth > 1 else MOST_FIRST_TESTS):
+            raise InputError(
+                f"The table is too densely linked for the method `paper`, which would need up to {tests:.0e} "
+                f"tests given {depth} other variable{'s' * (depth > 1)}. Use `search`, or set `max_depth`.",
+                "max_depth",
+            )
         level = portion(progress, 1 - 0.75**depth, 1 - 0.75 ** (depth + 1))
-        run_tests(study, partial(separate_edges, pools, open_edges, depth, lists), len(skeleton), level)
+        run_tests(
+            study,
+            partial(separate_edges, pools, open_edges, depth, lists),
+            len(skeleton),
+            level,
+            brief=tests * study.rows < BRIEF,
+        )
         skeleton &= open_edges | fixed
     return skeleton
+
+
+def _tests_at(depth: int, pools: Mask, edges: Mask) -> int:
+    """The most tests that a level may take. An edge's other end is never among the given variables."""
+    counts = (mask.sum(1).tolist() for mask in (pools, edges & pools, edges & ~pools))
+    return sum(
+        inside * comb(max(size - 1, 0), depth) + outside * comb(size, depth)
+        for size, inside, outside in zip(*counts, strict=True)
+    )
 
 
 def certain_descendants(study: Study) -> Mask:

@@ -21,7 +21,8 @@ Tests = Callable[[Sieve, int, int, int, Signal], int]
 the item at which the sieve's allowance ran out, or else the number of items."""
 
 
-def run_tests(study: Study, tests: Tests, items: int, progress: Progress) -> None:
+def run_tests(study: Study, tests: Tests, items: int, progress: Progress, brief: bool = False) -> None:
+    """`brief` says that they are sure to end within a moment."""
     sieve = sieve_for(study)
     sieve.allowance[0] = ALONE
     if (start := tests(sieve, 0, 0, 1, np.zeros(2))) == items:
@@ -31,7 +32,10 @@ def run_tests(study: Study, tests: Tests, items: int, progress: Progress) -> Non
     for sieve in sieves:
         sieve.allowance[0] = np.inf
     run_watched(
-        lambda part, signal: tests(sieves[part], start, part, len(sieves), signal), len(sieves), progress
+        lambda part, signal: tests(sieves[part], start, part, len(sieves), signal),
+        len(sieves),
+        progress,
+        brief,
     )
 
 
