@@ -39,13 +39,16 @@ def guessed(truth: np.ndarray, wrong: float, random: np.random.Generator) -> np.
     return guess
 
 
+def sampled(frame: pd.DataFrame, truth: np.ndarray) -> Case:
+    rows = np.sort(np.random.default_rng(0).permutation(len(truth))[:MOST_REAL_ROWS])
+    return frame.iloc[rows], truth[rows]
+
+
 def on_real_tables(tables: Mapping[str, Callable[[], Case]], guesses: int) -> str:
     lines, gains = [], []
     for name, load in tables.items():
-        frame, truth = load()
-        rows = np.sort(np.random.default_rng(0).permutation(len(truth))[:MOST_REAL_ROWS])
-        frame, truth, groups = frame.iloc[rows], truth[rows], truth.max() + 1
-        before, after, extra = [], [], []
+        frame, truth = sampled(*load())
+        groups, before, after, extra = truth.max() + 1, [], [], []
         for seed in range(guesses):
             guess = guessed(truth, 0.2, np.random.default_rng([2029, seed]))
             labels = cluster(frame, guess).labels
@@ -56,14 +59,14 @@ def on_real_tables(tables: Mapping[str, Callable[[], Case]], guesses: int) -> st
         kept = adjusted_rand_score(truth, cluster(frame, truth).labels)
         shuffled = np.random.default_rng(1).permutation(truth)
         followed = adjusted_rand_score(shuffled, cluster(frame, shuffled, chains=1, sweeps=8).labels)
-        scores = _rounded(np.mean(before), np.mean(after), gains[-1].min())
-        lines.append([name, len(truth), int(groups), *scores, max(extra), *_rounded(kept, followed)])
+        scores = rounded(np.mean(before), np.mean(after), gains[-1].min())
+        lines.append([name, len(truth), int(groups), *scores, max(extra), *rounded(kept, followed)])
     header = ["table", "rows", "groups", "guess", "result", "least gain", "most extra clusters"]
     table = markdown_table([*header, "from a true guess", "likeness to a shuffled guess"], lines)
-    return f"{table}\n\nThe mean gain is {np.mean(gains):.2f}, and the least is {_rounded(np.min(gains))[0]}."
+    return f"{table}\n\nThe mean gain is {np.mean(gains):.2f}, and the least is {rounded(np.min(gains))[0]}."
 
 
-def _rounded(*scores: float) -> list[str]:
+def rounded(*scores: float) -> list[str]:
     return [f"{round(score, 2) + 0:.2f}" for score in scores]
 
 
@@ -95,7 +98,7 @@ def on_generated_tables(quick: bool) -> str:
                 psis, scores, "o-", color=colour, markersize=4, label=f"with a guess {wrong:.0%} wrong"
             )
             panel.axhline(own, color=colour, linestyle=":", label="that guess alone")
-            rows.append([f"{wrong:.0%}", *_rounded(own, defaults[wrong]), metric, *_rounded(*scores)])
+            rows.append([f"{wrong:.0%}", *rounded(own, defaults[wrong]), metric, *rounded(*scores)])
         panel.axhline(scores[0], color="black", linestyle="--", linewidth=1, label="plain mixture")
         panel.axvline(
             psis[TRUSTS.index(DEFAULT_TRUST)], color="0.88", linewidth=6, zorder=0, label="trust 0.7"

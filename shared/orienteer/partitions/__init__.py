@@ -6,60 +6,31 @@ does not wait for what clustering needs.
 
 from typing import TYPE_CHECKING
 
-from orienteer.lazy import on_first_use
+from orienteer.lazy import lazy_exports
 
 if TYPE_CHECKING:
-    from orienteer.partitions.baselines import Baseline
-    from orienteer.partitions.clusters.clustering import check_clustering, cluster
-    from orienteer.partitions.clusters.result import Clustering
-    from orienteer.partitions.counting import bell, enumerate_partitions, stirling_numbers
-    from orienteer.partitions.estimate import point_estimate
-    from orienteer.partitions.lattice import covers, join, meet, refines
-    from orienteer.partitions.metrics import distance, distance_matrix, distances, lattice_distance
-    from orienteer.partitions.neighbourhoods import Neighbourhoods
-    from orienteer.partitions.notation import Partition, partition
-    from orienteer.partitions.pictures import genji_mon_svg, hasse_svg
-    from orienteer.partitions.prior import CenteredPrior
-    from orienteer.partitions.warming import warm_up
-
-__all__ = [
-    "Baseline",
-    "CenteredPrior",
-    "Clustering",
-    "Neighbourhoods",
-    "Partition",
-    "bell",
-    "check_clustering",
-    "cluster",
-    "covers",
-    "distance",
-    "distance_matrix",
-    "distances",
-    "enumerate_partitions",
-    "genji_mon_svg",
-    "hasse_svg",
-    "join",
-    "lattice_distance",
-    "meet",
-    "partition",
-    "point_estimate",
-    "refines",
-    "stirling_numbers",
-    "warm_up",
-]
-
-_MODULES = {
-    "baselines": ("Baseline",),
-    "clusters.clustering": ("check_clustering", "cluster"),
-    "clusters.result": ("Clustering",),
-    "counting": ("bell", "enumerate_partitions", "stirling_numbers"),
-    "estimate": ("point_estimate",),
-    "lattice": ("covers", "join", "meet", "refines"),
-    "metrics": ("distance", "distance_matrix", "distances", "lattice_distance"),
-    "neighbourhoods": ("Neighbourhoods",),
-    "notation": ("Partition", "partition"),
-    "pictures": ("genji_mon_svg", "hasse_svg"),
-    "prior": ("CenteredPrior",),
-    "warming": ("warm_up",),
-}
-__getattr__ = on_first_use(__name__, _MODULES)
+    from orienteer.partitions.baselines import Baseline as Baseline
+    from orienteer.partitions.clusters.clustering import check_clustering as check_clustering
+    from orienteer.partitions.clusters.clustering import cluster as cluster
+    from orienteer.partitions.clusters.result import Clustering as Clustering
+    from orienteer.partitions.counting import bell as bell
+    from orienteer.partitions.counting import enumerate_partitions as enumerate_partitions
+    from orienteer.partitions.counting import stirling_numbers as stirling_numbers
+    from orienteer.partitions.estimate import point_estimate as point_estimate
+    from orienteer.partitions.lattice import covers as covers
+    from orienteer.partitions.lattice import join as join
+    from orienteer.partitions.lattice import meet as meet
+    from orienteer.partitions.lattice import refines as refines
+    from orienteer.partitions.metrics import distance as distance
+    from orienteer.partitions.metrics import distance_matrix as distance_matrix
+    from orienteer.partitions.metrics import distances as distances
+    from orienteer.partitions.metrics import lattice_distance as lattice_distance
+    from orienteer.partitions.neighbourhoods import Neighbourhoods as Neighbourhoods
+    from orienteer.partitions.notation import Partition as Partition
+    from orienteer.partitions.notation import partition as partition
+    from orienteer.partitions.pictures import genji_mon_svg as genji_mon_svg
+    from orienteer.partitions.pictures import hasse_svg as hasse_svg
+    from orienteer.partitions.prior import CenteredPrior as CenteredPrior
+    from orienteer.partitions.warming import warm_up as warm_up
+else:
+    __getattr__, __all__ = lazy_exports(__name__)

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from orienteer.compiled import kernel
+from orienteer.arrays import Floats, Integers
+from orienteer.compiled import bare_kernel
 from orienteer.errors import InputError
 from orienteer.partitions.counting import bell
-from orienteer.partitions.metrics import Floats
 from orienteer.partitions.notation import Labels
 from orienteer.tables.names import require_known
 
@@ -79,13 +79,14 @@ class Baseline:
         n, opening = partitions.shape[1], self._rule()[2]
         normaliser = math.log(bell(n)) if self.name == "uniform" else np.log(opening + np.arange(1, n)).sum()
         totals = np.full(len(partitions), -normaliser)
-        _add_log_weights(partitions, *self.log_weights(n, n), totals)
+        _add_log_weights(partitions, *self.log_weights(n, n), np.empty(n, np.int64), totals)
         return totals
 
 
-@kernel
-def _add_log_weights(partitions: Labels, joining: Floats, opened: Floats, totals: Floats) -> None:
-    sizes = np.zeros(partitions.shape[1], np.int64)
+@bare_kernel
+def _add_log_weights(
+    partitions: Labels, joining: Floats, opened: Floats, sizes: Integers, totals: Floats
+) -> None:
     for row in range(len(partitions)):
         sizes[:] = 0
         blocks = 0

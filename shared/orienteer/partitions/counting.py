@@ -3,9 +3,9 @@
 from functools import cache, lru_cache
 
 import numpy as np
-from numpy.typing import NDArray
 
-from orienteer.compiled import kernel
+from orienteer.arrays import Integers
+from orienteer.compiled import bare_kernel
 from orienteer.errors import InputError
 from orienteer.partitions.notation import Labels, Partition, numbered
 
@@ -93,7 +93,7 @@ def page(whole: range, offset: int, limit: int | None) -> range:
     return whole[offset:][:limit]
 
 
-def labels_at(n: int, indices: NDArray[np.int64]) -> Labels:
+def labels_at(n: int, indices: Integers) -> Labels:
     """The partitions at these places in the lexicographic order of their labels, one in each row."""
     labels = np.empty((len(indices), n), np.int32)
     _unrank(indices, _completions(), labels)
@@ -101,7 +101,7 @@ def labels_at(n: int, indices: NDArray[np.int64]) -> Labels:
 
 
 @cache
-def _completions() -> NDArray[np.int64]:
+def _completions() -> Integers:
     """[items left, blocks so far] -> the number of ways to finish."""
     ways = np.ones((MAX_ENUMERATED, MAX_ENUMERATED + 2), np.int64)
     for left in range(1, MAX_ENUMERATED):
@@ -109,8 +109,8 @@ def _completions() -> NDArray[np.int64]:
     return ways
 
 
-@kernel
-def _unrank(indices: NDArray[np.int64], completions: NDArray[np.int64], labels: Labels) -> None:
+@bare_kernel
+def _unrank(indices: Integers, completions: Integers, labels: Labels) -> None:
     n = labels.shape[1]
     for row in range(len(indices)):
         rest, blocks = indices[row], 0

@@ -11,10 +11,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from orienteer.compiled import as_int, kernel
+from orienteer.arrays import Floats, Integers
+from orienteer.compiled import as_int, bare_kernel
 from orienteer.errors import InputError
 from orienteer.partitions.lattice import block_count
-from orienteer.partitions.metrics import INCREMENTAL_METRICS, Floats, label_distances, term_growth
+from orienteer.partitions.metrics import INCREMENTAL_METRICS, label_distances, term_growth
 from orienteer.partitions.notation import Labels, Partition, Written, canonical, partition, stacked
 from orienteer.progress import Progress, unwatched
 from orienteer.tables.names import require_known
@@ -104,12 +105,13 @@ class _Draws:
 
 
 class _Search:
-    def __init__(self, draws: _Draws, order: NDArray[np.int64], start: int | Labels) -> None:
+    def __init__(self, draws: _Draws, order: Integers, start: int | Labels) -> None:
         self.draws, self.order = draws, order
         self.counts, self.sizes = np.zeros(draws.shape, np.uint32), np.zeros(draws.most_clusters, np.int64)
         self.labels = np.full(len(order), _OUT, np.int32)
         # How much worse each row's next best cluster is, and which that is.
         self.runners_up = np.zeros((len(order), 2))
+        self.shared = np.zeros(draws.shape[1])
         self._move(order if isinstance(start, int) else np.arange(len(order)), start)
 
     def descend(self, dissolving: bool) -> None:
@@ -130,7 +132,7 @@ class _Search:
                 return
             self.descend(dissolving=False)
 
-    def _tip(self, rows: NDArray[np.int64], rival: int) -> bool:
+    def _tip(self, rows: Integers, rival: int) -> bool:
         """Move as many of the first rows to `rival` as lowers the loss most."""
         before = self.labels[rows]
         changes = np.cumsum([0, *(self._move(row, rival) for row in rows[:, None])])
@@ -149,27 +151,35 @@ class _Search:
                 self._move(rows, cluster)
         return improved
 
-    def _move(self, rows: NDArray[np.int64], to: int | Labels) -> float:
+    def _move(self, rows: Integers, to: int | Labels) -> float:
         """Move rows in turn to a cluster, _OUT or their _BEST one. Returns the change in loss."""
         targets, draws = np.full(len(rows), to, np.int32), self.draws
         return _move(
-            draws.cells, draws.growth, self.counts, self.sizes, self.labels, self.runners_up, rows, targets
+            draws.cells,
+            draws.growth,
+            self.counts,
+            self.sizes,
+            self.labels,
+            self.runners_up,
+            rows,
+            targets,
+            self.shared,
         )
 
 
-@kernel
+@bare_kernel
 def _move(
     cells: NDArray[np.uint32],
     growth: Floats,
     counts: NDArray[np.uint32],
-    sizes: NDArray[np.int64],
+    sizes: Integers,
     labels: Labels,
     runners_up: Floats,
-    rows: NDArray[np.int64],
+    rows: Integers,
     targets: Labels,
+    shared: Floats,
 ) -> float:
     draws, change = cells.shape[1], 0.0
-    shared = np.zeros(counts.shape[1])
     for place in range(len(rows)):
         row, target, old = rows[place], as_int(targets[place]), as_int(labels[rows[place]])
         new, least, rival, second = old, np.inf, old, np.inf

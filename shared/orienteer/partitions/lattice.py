@@ -9,7 +9,7 @@ from itertools import combinations
 
 import numpy as np
 
-from orienteer.compiled import as_int, kernel
+from orienteer.compiled import as_int, bare_kernel
 from orienteer.partitions.notation import Labels, Partition, Written, aligned, canonical, partition
 
 
@@ -97,7 +97,7 @@ def block_count(labels: Labels) -> int:
     return int(np.count_nonzero(np.bincount(labels)))
 
 
-@kernel
+@bare_kernel
 def link_blocks(first: Labels, second: Labels, width: int, roots: Labels) -> int:
     """Union-find over the blocks of both partitions; those of `second` are numbered from `width`.
 
@@ -115,7 +115,7 @@ def link_blocks(first: Labels, second: Labels, width: int, roots: Labels) -> int
     return unions
 
 
-@kernel
+@bare_kernel
 def _root(roots: Labels, block: int) -> int:
     while roots[block] != block:
         roots[block] = roots[roots[block]]

@@ -14,7 +14,8 @@ from typing import Any, Literal, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from orienteer.compiled import as_int, kernel
+from orienteer.arrays import Floats, Integers
+from orienteer.compiled import as_int, bare_kernel
 from orienteer.errors import InputError
 from orienteer.partitions.lattice import join, link_blocks, meet
 from orienteer.partitions.notation import (
@@ -31,7 +32,6 @@ from orienteer.tables.names import require_known
 METRICS = ("vi", "rank", "binder")
 INCREMENTAL_METRICS = ("vi", "binder")
 """Those whose change, when one item moves, follows from the sizes of a few blocks."""
-Floats = NDArray[np.float64]
 
 
 def distance(a: Written, b: Written, metric: str = "vi") -> float:
@@ -143,7 +143,8 @@ def label_distances(base: Labels, others: Labels, metric: str) -> NDArray[Any]:
     n, height, width = len(base), int(base.max()) + 1, int(others.max(initial=0)) + 1
     if metric == "rank":
         steps = np.empty(len(others), np.int64)
-        _rank_distances(base, others, height, np.empty(height + width, np.int32), steps)
+        roots, used = np.empty((2, height + width), np.int32)
+        _rank_distances(base, others, height, roots, used, steps)
         return steps
     totals = np.zeros(len(others))
     if height * width <= 2 * n:
@@ -160,18 +161,13 @@ def label_distances(base: Labels, others: Labels, metric: str) -> NDArray[Any]:
 
 def term_growth(n: int, metric: str) -> Floats:
     """How much the term of a block of 0 to `n` items grows when it gains one."""
-    return np.diff(_block_terms(n + 2, metric == "binder"))
+    if metric == "binder":
+        return np.arange(n + 1.0)
+    sizes = np.arange(n + 2)
+    return np.diff(sizes * np.log2(np.maximum(sizes, 1)))
 
 
-@kernel
-def _block_terms(count: int, binder: bool) -> Floats:
-    terms = np.zeros(count)
-    for size in range(count):
-        terms[size] = _block_term(size, binder)
-    return terms
-
-
-@kernel
+@bare_kernel
 def _block_term(size: int, binder: bool) -> float:
     """A block's term in Binder's distance or in N times VI.
 
@@ -182,7 +178,7 @@ def _block_term(size: int, binder: bool) -> float:
     return size * (size - 1) / 2 if binder else size * math.log2(size)
 
 
-@kernel
+@bare_kernel
 def _by_table(base: Labels, others: Labels, binder: bool, table: Labels, totals: Floats) -> None:
     """Few blocks: count the contingency table."""
     height, width = table.shape
@@ -203,10 +199,10 @@ def _by_table(base: Labels, others: Labels, binder: bool, table: Labels, totals:
             totals[row] += _block_term(size, binder)
 
 
-@kernel
+@bare_kernel
 def _by_block(
-    order: NDArray[np.int64],
-    sizes: NDArray[np.int64],
+    order: Integers,
+    sizes: Integers,
     others: Labels,
     binder: bool,
     counts: Labels,
@@ -233,12 +229,11 @@ def _by_block(
         totals[row] = total
 
 
-@kernel
+@bare_kernel
 def _rank_distances(
-    base: Labels, others: Labels, height: int, roots: Labels, steps: NDArray[np.int64]
+    base: Labels, others: Labels, height: int, roots: Labels, used: Labels, steps: Integers
 ) -> None:
     """The blocks of both partitions, less twice those of their join."""
-    used = np.zeros(len(roots), np.int64)
     for row in range(len(others)):
         used[:] = 0
         for item in range(len(base)):

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from orienteer.arrays import Integers
 from orienteer.errors import InputError
 from orienteer.partitions.counting import bell, labels_at, page, require_enumerable
 from orienteer.partitions.metrics import label_distances
@@ -66,7 +67,7 @@ class Neighbourhoods:
         indices = np.flatnonzero(self.shell_of == shell)
         return self.at(indices[page(range(len(indices)), offset, limit)])
 
-    def at(self, indices: NDArray[np.int64]) -> list[Partition]:
+    def at(self, indices: Integers) -> list[Partition]:
         """The partitions at these places of `shell_of`."""
         return [Partition(self.base.items, labels) for labels in labels_at(len(self.base.items), indices)]
 

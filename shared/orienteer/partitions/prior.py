@@ -10,10 +10,11 @@ from typing import Any
 
 import numpy as np
 
+from orienteer.arrays import Floats
 from orienteer.errors import InputError
 from orienteer.partitions.baselines import Baseline
 from orienteer.partitions.counting import MAX_ENUMERATED, require_enumerable
-from orienteer.partitions.metrics import INCREMENTAL_METRICS, METRICS, Floats, label_distances
+from orienteer.partitions.metrics import INCREMENTAL_METRICS, METRICS, label_distances
 from orienteer.partitions.neighbourhoods import TOLERANCE, Neighbourhoods, for_every_partition
 from orienteer.partitions.notation import Labels, Partition, Written, aligned, canonical, partition
 from orienteer.partitions.tempering import CHAINS, overlap, prior_chain, proposals_for, sampled_masses

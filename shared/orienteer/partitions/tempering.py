@@ -7,8 +7,9 @@ histogram method), and the spread between the climbs gives the error.
 
 import numpy as np
 
+from orienteer.arrays import Floats
 from orienteer.partitions.baselines import Baseline
-from orienteer.partitions.metrics import Floats, label_distances
+from orienteer.partitions.metrics import label_distances
 from orienteer.partitions.neighbourhoods import TOLERANCE, grouped
 from orienteer.partitions.notation import Labels
 from orienteer.partitions.sampler.chain import Chain, centered_weights

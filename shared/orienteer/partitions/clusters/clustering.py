@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from orienteer.arrays import Floats
 from orienteer.errors import InputError
 from orienteer.partitions.baselines import Baseline
 from orienteer.partitions.clusters.fates import Fates
@@ -14,8 +15,7 @@ from orienteer.partitions.clusters.guesses import Guess, guess_from_partition, n
 from orienteer.partitions.clusters.result import Clustering, keys_of
 from orienteer.partitions.clusters.summary import by_falling_size, describe_clusters, describe_spread
 from orienteer.partitions.groups.correction import corrected
-from orienteer.partitions.metrics import Floats
-from orienteer.partitions.mixture.fitting import Prior, fit_mixture, psi_for
+from orienteer.partitions.mixture.fitting import Grain, Prior, fit_mixture, psi_for
 from orienteer.partitions.neighbourhoods import TOLERANCE
 from orienteer.partitions.notation import Labels, Written
 from orienteer.partitions.sampler.moves import UNPLACED
@@ -32,6 +32,7 @@ LEAST_TO_CORRECT = 30
 """With fewer guessed rows, or fewer than 3 a block, there is too little to learn the groups from."""
 _SPARE_CLUSTERS, _EVENNESS = 2, 30
 """A guess that is not followed still hints at about so many clusters, none of them tiny."""
+_AT_ODDS, _NOTABLE_SHARE = 0.75, 0.05
 _UNFOLLOWED = (
     "The guess fits these columns no better than chance, so it was not followed, and gave only the rough "
     "number of clusters. To follow it anyway, say how far to trust it."
@@ -48,6 +49,8 @@ class _Fit:
     metric: str
     followed: bool = True
     wrong: float | None = None
+    disputed: float = 0.0
+    """The share of the rows that one chain holds in their cluster and another does not."""
 
 
 def cluster(
@@ -102,7 +105,7 @@ def cluster(
         "clusters": describe_clusters(columns, labels, certainty, fates),
         "guess": comparison,
         **spread,
-        "warnings": warnings + [_UNFOLLOWED] * (not fit.followed) + _cautions(spread, unchosen_limit),
+        "warnings": warnings + [_UNFOLLOWED] * (not fit.followed) + _cautions(fit, unchosen_limit),
         "timings": {"sampling": sampled - began, "summary": time.perf_counter() - sampled},
     }
     return Clustering(labels + 1, certainty, summary, table, {**settings, "guess": guess})
@@ -117,16 +120,19 @@ def _fit(
 
     def mixture(prior: Prior, progress: Progress, followed: bool = True) -> _Fit:
         effort = settings["chains"], settings.get("sweeps")
-        found = fit_mixture(columns, prior, *effort, settings["loss"], seed, progress)
-        return _Fit("mixture", *found, prior.psi, metric, followed)
+        labels, by_chain, posterior = fit_mixture(columns, prior, *effort, settings["loss"], seed, progress)
+        disputed = float(np.mean(np.ptp(by_chain, axis=0) > _AT_ODDS))
+        certainty = by_chain.mean(axis=0)
+        return _Fit("mixture", labels, certainty, posterior, prior.psi, metric, followed, disputed=disputed)
 
     nobody = np.full(len(columns[0].values), UNPLACED, np.int32)
-    if guess is None:
-        return mixture(Prior(baseline, most, nobody, 0.0, metric), progress)
+    papers = "psi" in settings or "metric" in settings or baseline != Baseline()
+    if guess is None or (trust == 0 and not papers):
+        grain: Grain = None if papers else "fine" if "max_clusters" in settings else "broad"
+        return mixture(Prior(baseline, most, nobody, 0.0, metric, grain), progress)
     placed = guess.labels[guess.labels != UNPLACED]
     blocks = len(np.unique(placed))
-    papers = "psi" in settings or "metric" in settings or baseline != Baseline()
-    if papers or trust == 0 or not 2 <= blocks <= most or len(placed) < max(LEAST_TO_CORRECT, 3 * blocks):
+    if papers or not 2 <= blocks <= most or len(placed) < max(LEAST_TO_CORRECT, 3 * blocks):
         psi = settings.get("psi", psi_for(DEFAULT_TRUST if trust is None else trust, guess.labels, metric))
         return mixture(Prior(baseline, most, guess.labels, psi, metric), progress)
 
@@ -179,16 +185,16 @@ def _columns(
     return columns, list(prepared.warnings)
 
 
-def _cautions(spread: Mapping[str, Any], unchosen_limit: int | None) -> list[str]:
+def _cautions(fit: _Fit, unchosen_limit: int | None) -> list[str]:
     cautions = []
-    if spread["credible_ball"]["fewest_clusters"] == unchosen_limit:
+    if len(np.unique(fit.labels)) == unchosen_limit:
         cautions.append(
-            f"The rows fill all {unchosen_limit} clusters that were allowed, as large tables often do. "
+            f"The rows fill all {unchosen_limit} clusters that were allowed. "
             "Set max_clusters higher for finer groups, or lower for broader ones."
         )
-    if not spread["convergence"]["converged"]:
+    if fit.disputed > _NOTABLE_SHARE:
         cautions.append(
-            "The chains have not settled on one distribution. The clusters are their consensus, and the "
-            "certainties and the credible ball are rough. More sweeps or a lower max_clusters may help."
+            f"The table can be clustered in more than one way: the chains disagree on {fit.disputed:.0%} "
+            "of the rows. The clusters are their consensus, and those rows have a lower certainty."
         )
     return cautions

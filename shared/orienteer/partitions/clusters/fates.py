@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from orienteer.arrays import Floats
 from orienteer.partitions.clusters.guesses import Guess
 from orienteer.partitions.clusters.profiles import figure
 from orienteer.partitions.groups.encoding import Rows
-from orienteer.partitions.metrics import Floats, label_distances
+from orienteer.partitions.metrics import label_distances
 from orienteer.partitions.notation import Labels
 from orienteer.partitions.sampler.moves import UNPLACED
 from orienteer.tables.table import MISSING, Column

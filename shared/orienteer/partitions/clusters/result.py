@@ -8,10 +8,10 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from orienteer.arrays import Floats
 from orienteer.partitions.clusters.guesses import read_guess
 from orienteer.partitions.groups.classifier import Classifier
 from orienteer.partitions.groups.encoding import in_batches
-from orienteer.partitions.metrics import Floats
 from orienteer.partitions.notation import Labels
 from orienteer.spreadsheets import csv_bytes, inert
 from orienteer.tables import MISSING, Recipe, Table, Tabular, as_table, key_of, prepare

@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from orienteer.arrays import Floats
 from orienteer.partitions.clusters.fates import Fates
 from orienteer.partitions.clusters.profiles import profiles
-from orienteer.partitions.metrics import Floats, label_distances
+from orienteer.partitions.metrics import label_distances
 from orienteer.partitions.neighbourhoods import TOLERANCE
 from orienteer.partitions.notation import Labels
 from orienteer.partitions.sampler.convergence import AGREED_R_HAT, trace_figures

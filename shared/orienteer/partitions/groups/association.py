@@ -4,10 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
+from orienteer.arrays import Floats, Integers
 from orienteer.partitions.groups.encoding import Rows
-from orienteer.partitions.metrics import Floats
 from orienteer.partitions.notation import Labels
 from orienteer.tables.table import Column
 
@@ -15,7 +14,7 @@ _SHUFFLES = 500
 _SURE_SCORE = 3.2
 
 
-def coarse_codes(columns: Sequence[Column], rows: Rows) -> list[NDArray[np.int64]]:
+def coarse_codes(columns: Sequence[Column], rows: Rows) -> list[Integers]:
     """Each column's states, or its quarters. A missing cell is one more state."""
     coded = []
     for column in columns:
@@ -26,7 +25,7 @@ def coarse_codes(columns: Sequence[Column], rows: Rows) -> list[NDArray[np.int64
     return coded
 
 
-def associations(codes: Sequence[NDArray[np.int64]], labels: Labels) -> Floats:
+def associations(codes: Sequence[Integers], labels: Labels) -> Floats:
     """Each column's chi-square against the labels, as a normal score (Wilson and Hilferty)."""
     labels = np.unique(labels, return_inverse=True)[1].astype(np.int32)
     groups, scores = int(labels.max()) + 1, np.zeros(len(codes))
@@ -41,7 +40,7 @@ def associations(codes: Sequence[NDArray[np.int64]], labels: Labels) -> Floats:
     return scores
 
 
-def beats_shuffles(codes: Sequence[NDArray[np.int64]], labels: Labels, random: np.random.Generator) -> bool:
+def beats_shuffles(codes: Sequence[Integers], labels: Labels, random: np.random.Generator) -> bool:
     """Whether the columns go with the labels better than with each of many shuffles of them."""
 
     def strength(some: Labels) -> float:

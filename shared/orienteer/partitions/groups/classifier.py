@@ -11,10 +11,10 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import chdtrc, softmax
 
+from orienteer.arrays import Floats
 from orienteer.partitions.groups.association import associations, beats_shuffles, coarse_codes, is_foretold
 from orienteer.partitions.groups.encoding import Encoding, Rows
 from orienteer.partitions.groups.views import View, views
-from orienteer.partitions.metrics import Floats
 from orienteer.partitions.notation import Labels
 from orienteer.tables.table import Column
 

@@ -9,14 +9,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.sparse.csgraph import connected_components
 
+from orienteer.arrays import Floats, Mask
 from orienteer.partitions.groups.association import foretold
 from orienteer.partitions.groups.classifier import Classifier
 from orienteer.partitions.groups.encoding import Rows, in_batches
 from orienteer.partitions.groups.splits import Split, cells_of, find_split
-from orienteer.partitions.metrics import Floats
 from orienteer.partitions.notation import Labels
 from orienteer.partitions.sampler.moves import UNPLACED
 from orienteer.progress import Progress, portion
@@ -99,7 +98,7 @@ def _normalised(weights: Floats) -> Floats:
     return weights / weights.sum(axis=1, keepdims=True)
 
 
-def _told_apart(chances: Floats, second: NDArray[np.bool_]) -> float:
+def _told_apart(chances: Floats, second: Mask) -> float:
     """How well the held-out chances of two groups tell their rows apart, as a normal score."""
     return foretold(_normalised(chances + 1e-12), second.astype(np.int32))
 

@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import ndtri
 
-from orienteer.partitions.metrics import Floats
+from orienteer.arrays import Floats, Integers
 from orienteer.progress import Progress, unwatched
 from orienteer.tables.table import MISSING, Column
 from orienteer.threads import parallel_map
 
-Rows = NDArray[np.int64]
+Rows = Integers
 
 _KNOTS = 200
 _MOST_STATES = 30

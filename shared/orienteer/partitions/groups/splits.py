@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import bdtr, expit
 
+from orienteer.arrays import Floats
 from orienteer.partitions.groups.encoding import Rows
-from orienteer.partitions.metrics import Floats
 from orienteer.partitions.mixture.features import model_rows
 from orienteer.partitions.sampler.likelihood import Rows as Cells
 from orienteer.tables.table import MISSING, Column

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from scipy.special import softmax
 
-from orienteer.partitions.metrics import Floats
+from orienteer.arrays import Floats
 from orienteer.partitions.notation import Labels
 
 Scorer = Callable[[Floats], Floats]

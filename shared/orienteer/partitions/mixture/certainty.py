@@ -5,7 +5,7 @@ A draw votes for a row to be in the cluster that supplies most of the row's bloc
 
 import numpy as np
 
-from orienteer.partitions.metrics import Floats
+from orienteer.arrays import Floats
 from orienteer.partitions.notation import Labels, canonical
 
 _STRAY_SHARE = 0.02
@@ -13,9 +13,8 @@ _STRAY_SHARE = 0.02
 
 def certainties(estimate: Labels, draws: Labels) -> Floats:
     """Each row's share of the votes for its own cluster."""
-    return sum((_votes(estimate, draw)[draw] == estimate for draw in draws), np.zeros(len(estimate))) / len(
-        draws
-    )
+    votes = (_votes(estimate, draw)[draw] == estimate for draw in draws)
+    return sum(votes, np.zeros(len(estimate))) / len(draws)
 
 
 def without_strays(estimate: Labels, draws: Labels) -> Labels:

@@ -7,9 +7,8 @@ its clusters on each such habit, so they are taken out first.
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
-from orienteer.partitions.metrics import Floats
+from orienteer.arrays import Floats, Integers, Mask
 from orienteer.partitions.sampler.likelihood import Rows, make_rows
 from orienteer.tables.table import MISSING, Column
 
@@ -19,7 +18,7 @@ _PILE_SHARE = 0.2
 _SAMPLE = 5000
 
 
-def model_rows(columns: Sequence[Column], order: NDArray[np.int64], random: np.random.Generator) -> Rows:
+def model_rows(columns: Sequence[Column], order: Integers, random: np.random.Generator) -> Rows:
     """The rows of prepared columns, in this order."""
     numbers, codes = [], []
     for column in columns:
@@ -40,7 +39,7 @@ def model_rows(columns: Sequence[Column], order: NDArray[np.int64], random: np.r
     return make_rows(grouped, list(map(len, groups)), np.array(codes, np.uint8).reshape(-1, len(order)).T)
 
 
-def _pile(values: Floats) -> NDArray[np.bool_]:
+def _pile(values: Floats) -> Mask:
     """The cells that hold the commonest value, if it is far commoner than the next."""
     distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
     if len(distinct) < 3 or counts.max() < max(_PILE_SHARE * counts.sum(), 3 * np.sort(counts)[-2]):

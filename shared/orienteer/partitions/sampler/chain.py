@@ -1,12 +1,15 @@
 """One Markov chain over the partitions of some rows, under the centered prior."""
 
-import numpy as np
+from dataclasses import replace
 
-from orienteer.compiled import borrowing_kernel
+import numpy as np
+from numpy.typing import NDArray
+
+from orienteer.compiled import bare_kernel
 from orienteer.partitions.baselines import Baseline
 from orienteer.partitions.metrics import term_growth
 from orienteer.partitions.notation import Labels
-from orienteer.partitions.sampler.likelihood import Clusters, Rows, clear, learn_spreads, make_clusters
+from orienteer.partitions.sampler.likelihood import Clusters, Rows, learn_spreads, make_clusters
 from orienteer.partitions.sampler.moves import (
     SPARE_SLOTS,
     UNPLACED,
@@ -31,20 +34,19 @@ class Chain:
 
     def __init__(self, rows: Rows, weights: Weights, start: Labels, random: np.random.Generator) -> None:
         slots = len(weights.opened) - 1 + SPARE_SLOTS
-        self.rows = rows._replace(numbers=rows.numbers.copy()) if rows.incomplete.any() else rows
+        self.rows = replace(rows, numbers=rows.numbers.copy()) if rows.incomplete.any() else rows
         self.weights, self.random = weights, random
         self.clusters = make_clusters(rows, slots)
         self.state = State(
             labels=start.copy(),
             slots=np.arange(slots),
-            live=np.zeros(1, np.int64),
+            live=np.array([slots]),  # so that the first count clears them all
             overlaps=np.zeros((slots, weights.guess.max() + 2), np.int64),
+            chances=np.ones(len(start)),
             odds=np.zeros(slots),
             members=np.zeros((len(start), 2), np.int32),
         )
         self.proposed = self.accepted = 0
-        for slot in range(slots):
-            clear(self.rows, self.clusters, slot)
         self.log_posterior()
 
     def run(self, draws: int, sweeps: int = 1, proposals: int = 1, active: int | None = None) -> Labels:
@@ -59,12 +61,24 @@ class Chain:
         self.proposed += draws * sweeps * proposals
         return labels
 
+    def move_to(self, labels: NDArray[np.integer]) -> float:
+        """Go on from these labels. Returns their log posterior."""
+        self.state.labels[:] = labels
+        return self.log_posterior()
+
+    def limit_to(self, clusters: int) -> None:
+        """Open no cluster beyond this many."""
+        opened = self.weights.opened
+        self.weights = replace(
+            self.weights, opened=np.where(np.arange(len(opened)) < clusters, opened, -np.inf)
+        )
+
     def log_posterior(self) -> float:
         """Up to a constant, given the current spreads and filled cells."""
         return recount(self.rows, self.clusters, self.weights, self.state, len(self.state.labels))
 
 
-@borrowing_kernel
+@bare_kernel
 def _run(
     rows: Rows,
     clusters: Clusters,

@@ -8,16 +8,14 @@ own row's score; a numeric one is then drawn afresh, because the cluster's scatt
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from orienteer.compiled import borrowing_kernel
-from orienteer.partitions.metrics import Floats
+from orienteer.arrays import Floats, Integers, Mask
+from orienteer.compiled import Record, bare_kernel, borrowing_kernel
 from orienteer.tables.table import MISSING
-
-Integers = NDArray[np.int64]
 
 MEAN_WEIGHT = 0.1
 """How many rows the prior on a cluster's mean is worth."""
@@ -30,11 +28,11 @@ USUAL_SPREAD = 0.3
 LEAST_SPREAD = 1e-3
 
 
-class Rows(NamedTuple):
+class Rows(Record):
     numbers: Floats
     """[row, numeric column], standardised. A missing cell holds its latest draw."""
-    absent: NDArray[np.bool_]
-    incomplete: NDArray[np.bool_]
+    absent: Mask
+    incomplete: Mask
     """Whether each row lacks a number."""
     groups: Integers
     """Where each group of numeric columns starts, and where the last one ends."""
@@ -50,7 +48,7 @@ class Rows(NamedTuple):
     log_widths: Floats
 
 
-class Clusters(NamedTuple):
+class Clusters(Record):
     """Each array but the last three is indexed by a cluster's slot first."""
 
     sizes: Integers
@@ -92,6 +90,17 @@ def make_rows(numbers: Floats, widths: Sequence[int], codes: NDArray[np.uint8]) 
     )
 
 
+def first_rows(rows: Rows, count: int) -> Rows:
+    cut = slice(count)
+    return replace(
+        rows,
+        numbers=rows.numbers[cut],
+        absent=rows.absent[cut],
+        incomplete=rows.incomplete[cut],
+        codes=rows.codes[cut],
+    )
+
+
 def blank_rows(count: int) -> Rows:
     """Rows with no columns, so that the posterior is the prior."""
     return make_rows(np.empty((count, 0)), [], np.empty((count, 0), np.uint8))
@@ -112,7 +121,7 @@ def make_clusters(rows: Rows, slots: int) -> Clusters:
     )
 
 
-@borrowing_kernel
+@bare_kernel
 def clear(rows: Rows, clusters: Clusters, slot: int) -> None:
     """Put a cluster back to the prior."""
     clusters.sizes[slot] = 0
@@ -143,29 +152,35 @@ def absorb(rows: Rows, clusters: Clusters, row: int, slot: int, sign: int) -> No
             clusters.work[0, i] = rows.numbers[row, start + i] - clusters.means[slot, start + i]
             clusters.means[slot, start + i] += step * clusters.work[0, i]
         _stretch(rows, clusters, slot, group, step * weight)
-    for column in range(rows.codes.shape[1]):
-        if rows.codes[row, column] != MISSING:
-            clusters.counts[slot, rows.offsets[column] + rows.codes[row, column]] += sign
-            clusters.totals[slot, column] += sign
+    codes, offsets, counts, totals = (
+        rows.codes[row],
+        rows.offsets,
+        clusters.counts[slot],
+        clusters.totals[slot],
+    )
+    for column in range(len(codes)):
+        if codes[column] != MISSING:
+            counts[np.uint32(offsets[column] + codes[column])] += sign
+            totals[column] += sign
 
 
 @borrowing_kernel
 def _stretch(rows: Rows, clusters: Clusters, slot: int, group: int, weight: float) -> None:
     """Add `weight` times the outer square of the deviation in `work` to a scale (Sherman-Morrison)."""
-    start, work, precisions = rows.groups[group], clusters.work, clusters.precisions
-    width = rows.groups[group + 1] - start
+    start, work = rows.groups[group], clusters.work
+    width, precisions = rows.groups[group + 1] - start, clusters.precisions[slot, start:]
     growth = 1.0
     for i in range(width):
         product = 0.0
         for j in range(width):
-            product += precisions[slot, start + i, j] * work[0, j]
+            product += precisions[i, j] * work[0, j]
         work[1, i] = product
         growth += weight * product * work[0, i]
     clusters.log_determinants[slot, group] += math.log(growth)
     factor = weight / growth
     for i in range(width):
         for j in range(width):
-            precisions[slot, start + i, j] -= factor * (work[1, i] * work[1, j])
+            precisions[i, j] -= factor * (work[1, i] * work[1, j])
 
 
 @borrowing_kernel
@@ -180,12 +195,18 @@ def log_predictive(rows: Rows, clusters: Clusters, row: int, slot: int, skip_mis
         total += rows.half_log_gamma[freedom + seen] - rows.half_log_gamma[freedom]
         total += (seen * rows.log_widths[size] - log_determinant) / 2
         total -= (freedom + seen) / 2 * math.log(1 + shrink * squared)
+    codes, offsets, counts, totals = (
+        rows.codes[row],
+        rows.offsets,
+        clusters.counts[slot],
+        clusters.totals[slot],
+    )
     above = below = 1.0
-    for column in range(rows.codes.shape[1]):
-        if rows.codes[row, column] != MISSING:
-            above *= clusters.counts[slot, rows.offsets[column] + rows.codes[row, column]]
-            below *= clusters.totals[slot, column]
-        if column % 16 == 15 or column == rows.codes.shape[1] - 1:  # few logarithms, and no overflow
+    for column in range(len(codes)):
+        if codes[column] != MISSING:
+            above *= counts[np.uint32(offsets[column] + codes[column])]
+            below *= totals[column]
+        if column % 16 == 15 or column == len(codes) - 1:  # few logarithms, and no overflow
             total += math.log(above / below)
             above = below = 1.0
     return total
@@ -200,27 +221,28 @@ def _mahalanobis(
     For `fill`, it leaves in `work` the Cholesky factor L of the missing cells' precision, and L's inverse
     times the pull of the observed cells on them.
     """
-    start, work, gaps, precisions = rows.groups[group], clusters.work, clusters.gaps, clusters.precisions
-    width = rows.groups[group + 1] - start
+    start, work, gaps = rows.groups[group], clusters.work, clusters.gaps
+    width, precisions = rows.groups[group + 1] - start, clusters.precisions[slot, start:]
+    numbers, absent, means = rows.numbers[row, start:], rows.absent[row, start:], clusters.means[slot, start:]
     missing, squared = 0, 0.0
     for i in range(width):
-        deviation = rows.numbers[row, start + i] - clusters.means[slot, start + i]
-        if skip_missing and rows.absent[row, start + i]:
+        deviation = numbers[i] - means[i]
+        if skip_missing and absent[i]:
             deviation = 0.0
             gaps[missing] = i
             missing += 1
         work[0, i] = deviation
-        product = precisions[slot, start + i, i] * deviation / 2
+        product = precisions[i, i] * deviation / 2
         for j in range(i):
-            product += precisions[slot, start + i, j] * work[0, j]
+            product += precisions[i, j] * work[0, j]
         squared += 2 * product * deviation
     log_determinant = clusters.log_determinants[slot, group]
     for i in range(missing):
         pull = 0.0
         for j in range(width):
-            pull += precisions[slot, start + gaps[i], j] * work[0, j]
+            pull += precisions[gaps[i], j] * work[0, j]
         for j in range(i + 1):
-            entry = precisions[slot, start + gaps[i], gaps[j]]
+            entry = precisions[gaps[i], gaps[j]]
             for k in range(j):
                 entry -= work[2 + i, k] * work[2 + j, k]
             if j < i:
@@ -234,7 +256,7 @@ def _mahalanobis(
     return width - missing, squared, log_determinant
 
 
-@borrowing_kernel
+@bare_kernel
 def fill(rows: Rows, clusters: Clusters, row: int, slot: int, random: np.random.Generator) -> None:
     """Draw a row's missing numbers, given its other cells and the cluster that it is about to join."""
     size, work = clusters.sizes[slot], clusters.work
@@ -253,7 +275,7 @@ def fill(rows: Rows, clusters: Clusters, row: int, slot: int, random: np.random.
             rows.numbers[row, column] = clusters.means[slot, column] + work[1, i]
 
 
-@borrowing_kernel
+@bare_kernel
 def learn_spreads(rows: Rows, clusters: Clusters, random: np.random.Generator) -> None:
     """A Metropolis step for each column's spread, whose logarithm has a unit normal prior."""
     for group in range(len(rows.groups) - 1):

@@ -4,29 +4,20 @@ The split is Dahl's sequentially allocated one: two rows anchor the halves, and 
 """
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
-from orienteer.compiled import as_int, borrowing_kernel
-from orienteer.partitions.metrics import Floats
+from orienteer.arrays import Floats, Integers
+from orienteer.compiled import Record, as_int, bare_kernel, borrowing_kernel
 from orienteer.partitions.notation import Labels
-from orienteer.partitions.sampler.likelihood import (
-    Clusters,
-    Integers,
-    Rows,
-    absorb,
-    clear,
-    fill,
-    log_predictive,
-)
+from orienteer.partitions.sampler.likelihood import Clusters, Rows, absorb, clear, fill, log_predictive
 
 UNPLACED = -1
 SPARE_SLOTS = 3
 """A split or merge builds both halves and the whole beside the live clusters."""
 
 
-class Weights(NamedTuple):
+class Weights(Record):
     """The centered prior, as tables that give a row's log weight for a cluster in constant time."""
 
     joining: Floats
@@ -37,7 +28,7 @@ class Weights(NamedTuple):
     """Psi times the growth of a block's term in the distance, when it has this many rows and gains one."""
 
 
-class State(NamedTuple):
+class State(Record):
     labels: Labels
     """Each row's slot, or UNPLACED."""
     slots: Integers
@@ -46,6 +37,8 @@ class State(NamedTuple):
     """One number: how many slots are live."""
     overlaps: Integers
     """[slot, block of the guess] -> rows. The last column sums the others."""
+    chances: Floats
+    """The chance with which each row last drew its slot."""
     odds: Floats
     """Scratch space: a row's weight for each slot."""
     members: Labels
@@ -75,7 +68,7 @@ def _count(
         state.overlaps[slot, -1] += sign
 
 
-@borrowing_kernel
+@bare_kernel
 def _empty(rows: Rows, clusters: Clusters, state: State, slot: int) -> None:
     clear(rows, clusters, slot)
     for block in range(state.overlaps.shape[1]):
@@ -92,7 +85,7 @@ def _swap_to_edge(state: State, slot: int) -> None:
     state.slots[state.live[0]] = slot
 
 
-@borrowing_kernel
+@bare_kernel
 def recount(rows: Rows, clusters: Clusters, weights: Weights, state: State, active: int) -> float:
     """Build the clusters afresh from the labels, which sheds rounding errors. Returns the log posterior."""
     for place in range(min(len(state.slots), state.live[0] + SPARE_SLOTS)):
@@ -103,7 +96,7 @@ def recount(rows: Rows, clusters: Clusters, weights: Weights, state: State, acti
         slot = as_int(state.labels[row])
         if slot != UNPLACED:
             total += _log_prior(weights, state, clusters, row, slot)
-            total += log_predictive(rows, clusters, row, slot, False)
+            total += log_predictive(rows, clusters, row, slot, rows.incomplete[row])
             if clusters.sizes[slot] == 0:
                 _swap_to_edge(state, slot)
                 state.live[0] += 1
@@ -111,7 +104,7 @@ def recount(rows: Rows, clusters: Clusters, weights: Weights, state: State, acti
     return total
 
 
-@borrowing_kernel
+@bare_kernel
 def gibbs(
     rows: Rows, clusters: Clusters, weights: Weights, state: State, active: int, random: np.random.Generator
 ) -> None:
@@ -139,6 +132,7 @@ def gibbs(
         while place < live and odds[place] <= target:
             place += 1
         slot = state.slots[place]
+        state.chances[row] = (odds[place] - odds[place - 1] if place else odds[0]) / total
         state.live[0] += place == live
         state.labels[row] = slot
         if rows.incomplete[row]:
@@ -146,17 +140,12 @@ def gibbs(
         _count(rows, clusters, weights, state, row, slot, 1)
 
 
-@borrowing_kernel
-def _log_weight(rows: Rows, clusters: Clusters, weights: Weights, state: State, row: int, slot: int) -> float:
-    return _log_prior(weights, state, clusters, row, slot) + log_predictive(rows, clusters, row, slot, False)
-
-
-@borrowing_kernel
+@bare_kernel
 def split_or_merge(
     rows: Rows, clusters: Clusters, weights: Weights, state: State, active: int, random: np.random.Generator
 ) -> bool:
     """Propose to split a random row's cluster between it and a fellow row, or to merge it with another."""
-    labels, members, live, one = state.labels, state.members, state.live[0], 1
+    labels, members, odds, live = state.labels, state.members, state.odds, state.live[0]
     first, splitting = int(random.random() * active), random.random() < 0.5
     size = clusters.sizes[labels[first]]
     candidates = size - 1 if splitting else active - size
@@ -167,37 +156,36 @@ def split_or_merge(
     while passed >= 0:
         second += 1
         passed -= second != first and (labels[second] == labels[first]) == splitting
-    count = 0
+    members[0, 0], members[1, 0], count = first, second, 2
     for row in range(active):
         if (labels[row] == labels[first] or labels[row] == labels[second]) and row != first and row != second:
-            place = int(random.random() * (count + 1))  # shuffles as it goes
+            place = 2 + int(random.random() * (count - 1))  # shuffles as it goes
             members[count, 0] = members[place, 0]
             members[place, 0] = row
             count += 1
 
     # The posterior is a product of each row's weight as it enters, so the odds of the halves against the
     # whole, over the chance of proposing those halves, come to a product as well.
-    left, right, whole = state.slots[live], state.slots[live + 1], state.slots[live + 2]
-    _count(rows, clusters, weights, state, first, left, one)
-    _count(rows, clusters, weights, state, first, whole, one)
-    log_ratio = opening + log_predictive(rows, clusters, second, right, False)
-    log_ratio -= _log_weight(rows, clusters, weights, state, second, whole)
-    _count(rows, clusters, weights, state, second, right, one)
-    _count(rows, clusters, weights, state, second, whole, one)
+    left, right, whole, log_ratio = state.slots[live], state.slots[live + 1], state.slots[live + 2], 0.0
     for place in range(count):
-        row = as_int(members[place, 0])
-        to_left = _log_weight(rows, clusters, weights, state, row, left)
-        to_right = _log_weight(rows, clusters, weights, state, row, right)
-        either = max(to_left, to_right) + math.log(1 + math.exp(-abs(to_left - to_right)))
-        log_ratio += either - _log_weight(rows, clusters, weights, state, row, whole)
-        goes_left = (
-            random.random() < math.exp(to_left - either) if splitting else labels[row] == labels[first]
-        )
+        row, goes_left = as_int(members[place, 0]), place == 0
+        for side in range(SPARE_SLOTS if place else 0):
+            slot = state.slots[live + side]
+            odds[side] = _log_prior(weights, state, clusters, row, slot) if clusters.sizes[slot] else opening
+            odds[side] += log_predictive(rows, clusters, row, slot, False)
+        if place == 1:
+            log_ratio += odds[1] - odds[2]
+        elif place > 1:
+            either = max(odds[0], odds[1]) + math.log(1 + math.exp(-abs(odds[0] - odds[1])))
+            log_ratio += either - odds[2]
+            goes_left = (
+                random.random() < math.exp(odds[0] - either) if splitting else labels[row] == labels[first]
+            )
         members[place, 1] = goes_left
-        _count(rows, clusters, weights, state, row, left if goes_left else right, one)
-        _count(rows, clusters, weights, state, row, whole, one)
+        for slot in (left if goes_left else right, whole):
+            _count(rows, clusters, weights, state, row, slot, 1)
     # The chance of picking `second` to merge the halves, against that of picking it to split the whole.
-    log_ratio += math.log((count + 1) / (active - clusters.sizes[left]))
+    log_ratio += math.log((count - 1) / (active - clusters.sizes[left]))
 
     if math.log(random.random()) >= (log_ratio if splitting else -log_ratio):
         for place in range(live, live + SPARE_SLOTS):
