@@ -4,7 +4,7 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from orienteer.effects.identification import Node, Structure, first_step
+from orienteer.effects.identification import Node, Structure, Structures
 from orienteer.graphs.result import Result
 from tests.networks.shapes import graph, parse
 
@@ -82,7 +82,7 @@ def test_a_set_is_found_whenever_one_closes_every_back_door(seed):
 
 def test_with_time_only_what_came_no_later_than_the_cause_is_adjusted_for():
     result = parse("x -2> y, y -1> y, y -1> x, c -> x, c -1> y")
-    assert first_step(Result.from_dict(result), "x", "y") == 2
+    assert Structures(Result.from_dict(result)).first_step("x", "y") == 2
     needed = set(estimand(result, steps=2).needed)
     assert {("c", 2), ("y", 3)} <= needed
     assert min(node.lag for node in needed) == 2

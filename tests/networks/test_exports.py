@@ -173,6 +173,12 @@ def test_a_focus_draws_a_variable_and_its_neighbours():
     assert shown_names(draw(result, focus="e")) == ["e"]
 
 
+def test_thousands_of_unlinked_variables_are_counted_and_not_drawn():
+    svg = draw(parse("a -> b", variables=[f"v{at}" for at in range(5000)]))
+    assert svg.count(b"data-name") == 202
+    assert b"and 4,800 more variables with no edges" in svg
+
+
 def test_the_extension_picks_the_format():
     names = ["a.BIF", "a.xml", "a.json", "a.node-link.json"]
     assert [format_for(name) for name in names] == ["bif", "xmlbif", "json", "node-link"]
@@ -200,8 +206,14 @@ def test_a_picture_has_one_node_for_a_column_and_shows_lags_signs_directions_and
     groups = list(ElementTree.fromstring(svg).iter(f"{SVG}g"))
     edges = {group.get("id"): group for group in groups}
     labels = [{text.text.strip() for text in edges[f"edge-{at}"].iter(f"{SVG}text")} for at in range(5)]
-    assert [label - {"\u2212"} for label in labels] == [{"lag 1"}, {"dir. 70%"}, {"lag 2"}, {"lag 1"}, set()]
-    assert ["\u2212" in label for label in labels] == [True] * 4 + [False]
+    assert [label - {"\u2212"} for label in labels] == [
+        {"lag 1 \u2212"},
+        {"dir. 70%"},
+        {"lag 2"},
+        {"lag 1"},
+        set(),
+    ]
+    assert ["\u2212" in label for label in labels] == [False, True, True, True, False]
     assert edges["edge-4"].get("class") == "edge hidden-cause"
     assert [group.get("class") for group in groups].count("spoke") == 3
 

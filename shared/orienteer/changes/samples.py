@@ -1,12 +1,15 @@
 """Two tables' variables, made by one recipe, and what to hold fixed when testing a link on them."""
 
-from contextlib import suppress
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 from scipy.linalg import block_diag
 
-from orienteer.changes.shifts import Matrix, Pooled, Shift, shift
+from orienteer.arrays import Floats
+from orienteer.changes.shifts import Pooled, Shift, shift
 from orienteer.errors import InputError
 from orienteer.graphs import Edge, Graph
 from orienteer.graphs.result import Result
@@ -14,17 +17,24 @@ from orienteer.tables import Choices, Column, Recipe, Table, plan
 
 _MOST_ROWS = 50_000
 _MOST_ADJUSTED = 10
+_MOST_KEPT = 100
+"""Variables, once coded. All of a wide table's would not fit in memory."""
 _UNREMARKABLE = 0.05
 
 
 class Samples:
-    def __init__(self, before: Table, after: Table, result: Result) -> None:
+    def __init__(self, before: Table, after: Table, result: Result, graphs: Sequence[Graph]) -> None:
         plain = Choices(count=False, unit=False, time=False)
         recipe = result.recipe or plan(after, plain, keep=result.variables).recipe
         self._samples = _Sample(before, recipe), _Sample(after, recipe)
-        self._pooled: dict[tuple[str, int], Pooled | None] = {}
+        self._variable = lru_cache(_MOST_KEPT)(self._pooled)
+        self._may_cause: dict[str, list[tuple[str, int]]] = defaultdict(list)
+        for edge in (edge for graph in graphs for edge in graph.edges):
+            self._may_cause[edge.target].append((edge.source, edge.lag))
+            if not edge.directed:
+                self._may_cause[edge.source].append((edge.target, edge.lag))
 
-    def shift(self, edge: Edge, *graphs: Graph) -> Shift | None:
+    def shift(self, edge: Edge) -> Shift | None:
         tested = (edge.source, edge.lag), (edge.target, 0)
         cause, effect = (self._variable(*each) for each in tested)
         if cause is None or effect is None:
@@ -32,12 +42,7 @@ class Samples:
         later = np.repeat([False, True], [len(sample.kept) for sample in self._samples])
         calendar = block_diag(*(sample.calendar() for sample in self._samples))
         # Whatever may cause the effect is held fixed, so that a change in another link does not show here.
-        near = [
-            (each.source if each.target == edge.target else each.target, each.lag)
-            for graph in graphs
-            for each in graph.edges
-            if each.target == edge.target or (each.source == edge.target and not each.directed)
-        ]
+        near = self._may_cause[edge.target]
         names = [each for each in dict.fromkeys(near) if each not in tested][:_MOST_ADJUSTED]
         others = [pooled.as_adjustment for each in names if (pooled := self._variable(*each))]
         adjusted = shift(cause, effect, [calendar, *others], later)
@@ -48,12 +53,11 @@ class Samples:
         alone = shift(cause, effect, [calendar, *(each.as_adjustment for each in past if each)], later)
         return alone if alone and alone.p_value > _UNREMARKABLE else adjusted
 
-    def _variable(self, name: str, lag: int) -> Pooled | None:
-        if (name, lag) not in self._pooled:
-            self._pooled[name, lag] = None
-            with suppress(InputError):  # such as numbers in one table and words in the other
-                self._pooled[name, lag] = Pooled(*(sample.column(name, lag) for sample in self._samples))
-        return self._pooled[name, lag]
+    def _pooled(self, name: str, lag: int) -> Pooled | None:
+        try:
+            return Pooled(*(sample.column(name, lag) for sample in self._samples))
+        except InputError:  # such as numbers in one table and words in the other
+            return None
 
 
 class _Sample:
@@ -85,6 +89,6 @@ class _Sample:
             column = self._rows.earlier(column, lag)
         return replace(column, values=column.values[self.kept])
 
-    def calendar(self) -> Matrix:
+    def calendar(self) -> Floats:
         """Its trends and seasons."""
         return np.ones((len(self.kept), 1)) if self._calendar is None else self._calendar[self.kept]

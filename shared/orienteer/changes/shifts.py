@@ -10,12 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from scipy.special import chdtrc, chdtri, ndtri
 
+from orienteer.arrays import Floats, Mask
 from orienteer.tables import MISSING, Column
-
-Matrix = NDArray[np.float64]
 
 _MOST_STATES, _MOST_ADJUSTED_STATES = 6, 20
 _LEAST_OF_A_STATE = 10
@@ -52,9 +50,7 @@ class Pooled:
             self.as_adjustment = states
 
 
-def shift(
-    cause: Pooled, effect: Pooled, held_fixed: Sequence[Matrix], later: NDArray[np.bool_]
-) -> Shift | None:
+def shift(cause: Pooled, effect: Pooled, held_fixed: Sequence[Floats], later: Mask) -> Shift | None:
     """None if a sample has too little of the two to say. `later` marks the second sample's rows."""
     rows = cause.present & effect.present
     later = later[rows]
@@ -78,18 +74,18 @@ def shift(
     return Shift(p_value, float(np.sqrt(max(0, statistic - freedom) / rows_worth)))
 
 
-def _residuals(targets: Matrix, features: Matrix) -> Matrix:
+def _residuals(targets: Floats, features: Floats) -> Floats:
     return targets - features @ np.linalg.lstsq(features.T @ features, features.T @ targets, rcond=1e-9)[0]
 
 
-def _whitened(features: Matrix) -> Matrix:
+def _whitened(features: Floats) -> Floats:
     """With uncorrelated columns of mean square 1, and without those that are empty or repeat others."""
     values, vectors = np.linalg.eigh(features.T @ features / len(features))
     kept = values > 1e-7
     return features @ (vectors[:, kept] / np.sqrt(values[kept]))
 
 
-def _clumping(terms: Matrix, later: NDArray[np.bool_], count: int) -> float:
+def _clumping(terms: Floats, later: Mask, count: int) -> float:
     """How much more runs of neighbouring rows vary than independent rows would, if they surely do.
 
     A week's rows share each day's weather, so two weeks differ more than two random samples.

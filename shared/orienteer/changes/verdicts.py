@@ -67,7 +67,7 @@ def changes(
         'x → y is no longer a link, and the data on it really changed.'
     """
     before, after = as_result(before), as_result(after)
-    shared = [name for name in after.variables if name in set(before.variables)]
+    shared = set(before.variables) & set(after.variables)
     if not shared:
         raise InputError("The two results have no variable in common.", "before")
     old, new = before.graph.among(shared), after.graph.among(shared)
@@ -75,8 +75,8 @@ def changes(
     shifts: list[Shift | None] = [None] * len(found)
     if after_table is not None:
         with serial_blas():
-            samples = Samples(as_table(before_table), as_table(after_table), after)
-            shifts = [samples.shift(each.edge, old, new) for each in found]
+            samples = Samples(as_table(before_table), as_table(after_table), after, [old, new])
+            shifts = [samples.shift(each.edge) for each in found]
     items = [
         _item(each, moved, "knowledge" if after_table is None else verdict)
         for each, moved, verdict in zip(found, shifts, _verdicts(shifts), strict=True)
@@ -85,8 +85,8 @@ def changes(
     return {
         "links": len(found),
         "items": sorted(items, key=lambda item: (item["verdict"] != "real", -(item["size"] or 0))),
-        "new_variables": sorted(set(after.variables) - set(shared)),
-        "lost_variables": sorted(set(before.variables) - set(shared)),
+        "new_variables": sorted(set(after.variables) - shared),
+        "lost_variables": sorted(set(before.variables) - shared),
     }
 
 
@@ -96,14 +96,13 @@ def _verdicts(shifts: list[Shift | None]) -> list[str]:
     level = max(
         (p for at, p in enumerate(ranked, 1) if p <= FALSE_DISCOVERIES * at / len(ranked)), default=-1
     )
-    return [
-        "untested"
-        if each is None
-        else "real"
-        if each.p_value <= level and each.size >= LEAST_SIZE
-        else "noise"
-        for each in shifts
-    ]
+
+    def verdict(found: Shift | None) -> str:
+        if found is None:
+            return "untested"
+        return "real" if found.p_value <= level and found.size >= LEAST_SIZE else "noise"
+
+    return list(map(verdict, shifts))
 
 
 def _item(difference: Difference, moved: Shift | None, verdict: str) -> Json:

@@ -5,9 +5,8 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from orienteer.arrays import Floats
 from orienteer.tables.table import Column
-
-Floats = NDArray[np.float64]
 
 _GRID = 600
 _KNOTS = 18
@@ -97,7 +96,8 @@ class _Spline:
         natural = np.linalg.svd(np.hstack([np.ones_like(self._knots), self._knots]))[0][:, 2:].T
         curves = natural @ raw[2:]
         straight = np.linalg.solve(raw[:2] @ raw[:2].T, raw[:2] @ curves.T).T
-        turn, sizes, _ = np.linalg.svd(curves - straight @ raw[:2], full_matrices=False)
+        triangle = np.asarray(np.linalg.qr((curves - straight @ raw[:2]).T, mode="r"))
+        turn, sizes, _ = np.linalg.svd(triangle.T)
         kept = sizes > 1e-7 * sizes[0]
         return (turn[:, kept] * np.sqrt(len(grid)) / sizes[kept]).T @ np.hstack([-straight, natural])
 

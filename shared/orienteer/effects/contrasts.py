@@ -7,12 +7,20 @@ import numpy as np
 
 from orienteer.effects.cases import Way, is_settled, most_telling, pooled_interval, ways_of
 from orienteer.effects.estimation import Contrast, unadjusted
-from orienteer.effects.identification import Node, Structure, first_step
+from orienteer.effects.identification import Node
 from orienteer.effects.replies import MAX_STEPS, Case, Effect, Point
-from orienteer.effects.variables import Value, Variables, level_of, setting_of, state_meant, usual_settings
+from orienteer.effects.variables import (
+    Value,
+    Variables,
+    level_of,
+    setting_of,
+    state_meant,
+    usual_settings,
+    variables_of,
+)
 from orienteer.effects.wording import no_path, sentence, unknowable
 from orienteer.errors import InputError
-from orienteer.graphs.result import Result, as_result
+from orienteer.graphs.result import Result
 from orienteer.tables import Column, Tabular
 from orienteer.threads import serial_blas
 
@@ -20,9 +28,10 @@ _CURVE_POINTS = 25
 _SUSPECT = 0.25
 
 
+@serial_blas()
 def effect(
     result: Result | Mapping[str, Any],
-    table: Tabular,
+    table: Tabular | Variables,
     cause: str,
     outcome: str,
     values: Sequence[Value] | None = None,
@@ -57,25 +66,12 @@ def effect(
         >>> found["summary"]  # doctest: +SKIP
         'Changing price from 20 to 21 lowers units by 2.01 (95% interval -2.09 to -1.93).'
     """
-    result = as_result(result)
-    return effect_among(result, Variables(result, table), cause, outcome, values, state, steps, curve)
-
-
-@serial_blas()
-def effect_among(
-    result: Result,
-    variables: Variables,
-    cause: str,
-    outcome: str,
-    values: Sequence[Value] | None = None,
-    state: Value | None = None,
-    steps: int | None = None,
-    curve: bool = False,
-) -> Effect:
-    """`effect`, for a caller that has the variables already."""
+    variables = variables_of(result, table)
     changed, watched = variables.known(cause, "cause"), variables.known(outcome, "outcome")
     chosen = steps is not None
-    steps = first_step(result, cause, outcome) if steps is None else _checked_steps(steps, variables)
+    steps = (
+        variables.structures.first_step(cause, outcome) if steps is None else _checked_steps(steps, variables)
+    )
     if cause == outcome and not steps:
         raise InputError("Choose an outcome other than the variable that you set.", "outcome")
     settings = usual_settings(changed) if values is None else _checked_settings(changed, values)
@@ -83,7 +79,7 @@ def effect_among(
     meant = state_meant(watched, state)
     lasting = not chosen and not steps and variables.is_slow(cause)
     contrast = Contrast(variables, Node(cause, steps), Node(outcome), meant, [*settings, *grid], lasting)
-    structure = Structure(result, steps)
+    structure = variables.structures.over(steps)
     ways = ways_of(contrast, structure)
     link = structure.links[contrast.cause].get(contrast.outcome)
     found, settled = ways[0].found, is_settled(ways)
@@ -175,3 +171,6 @@ def _about_the_graph(way: Way, cause: str, outcome: str, hidden: float) -> list[
             f"explains the link with {outcome!r}. The figure assumes that nothing does."
         ]
     return [] if way.estimand.has_path else [no_path(cause, outcome)]
+
+
+effect_among = effect

@@ -4,12 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import stdtrit
 
-from orienteer.effects.bases import Floats
+from orienteer.arrays import Floats, Mask
+from orienteer.effects.design import Sampling
 from orienteer.effects.identification import Estimand, Node
-from orienteer.effects.regression import Sampling
 from orienteer.effects.response import Adjustment, Means
 from orienteer.effects.samples import LEAST_ROWS, Sample, sample_for
 from orienteer.effects.variables import Variables, as_outcome, level_of
@@ -136,14 +135,12 @@ def _adjusted(contrast: Contrast, estimand: Estimand, most_rows: int | None) -> 
     )
 
 
-def _means(
-    contrast: Contrast, sample: Sample, adjustment: Adjustment, among: NDArray[np.bool_] | None
-) -> Means:
+def _means(contrast: Contrast, sample: Sample, adjustment: Adjustment, among: Mask | None) -> Means:
     outcome = as_outcome(contrast.variables[contrast.outcome], contrast.state)[sample.rows]
     return adjustment.means(outcome, contrast.state is not None, [[one] for one in contrast.settings], among)
 
 
-def _has_both(cause: Column, asked: Sequence[float], rows: NDArray[np.bool_]) -> bool:
+def _has_both(cause: Column, asked: Sequence[float], rows: Mask) -> bool:
     values = cause.values[rows]
     return bool(
         np.ptp(values) > 0 if cause.kind == "numeric" else all((values == one).sum() > 1 for one in asked)
@@ -175,7 +172,7 @@ def _chances(adjustment: Adjustment, cause: Column, asked: Sequence[float]) -> l
     return adjustment.expected[: len(asked)]
 
 
-def lacks(adjustment: Adjustment, cause: Column, asked: Sequence[float]) -> NDArray[np.bool_]:
+def lacks(adjustment: Adjustment, cause: Column, asked: Sequence[float]) -> Mask:
     """The rows in which, to judge by their other columns, the cause could not have had an asked value."""
     if not adjustment.expected:
         return np.zeros(len(cause.values), bool)
@@ -197,7 +194,7 @@ def _is_determined(adjustment: Adjustment, cause: Column) -> bool:
     return bool(np.std(cause.values - adjustment.expected[0]) <= 0.003 * cause.values.std())
 
 
-def _best_matched(adjustment: Adjustment, cause: Column, asked: Sequence[float]) -> NDArray[np.bool_]:
+def _best_matched(adjustment: Adjustment, cause: Column, asked: Sequence[float]) -> Mask:
     """The rows whose average effect can be known most precisely (Crump, Hotz, Imbens and Mitnik 2009)."""
     costs = np.sum([1 / chance for chance in _chances(adjustment, cause, asked)], axis=0)
     ordered = np.sort(costs)

@@ -6,8 +6,9 @@ added too, since a link can be too weak to draw and still confound. With time, t
 a variable at an earlier step is a node of its own.
 """
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache, partial
 from typing import Literal, NamedTuple
 
 from orienteer.graphs.extension import Parents, extension
@@ -45,6 +46,16 @@ class Estimand:
     has_path: bool = False
 
 
+class _OnDemand(dict[Node, set[Node]]):
+    """Makes each node's set when it is first asked for, since a question touches little of a wide graph."""
+
+    def __init__(self, make: Callable[[Node], set[Node]]) -> None:
+        self._make = make
+
+    def __missing__(self, node: Node) -> set[Node]:
+        return self.setdefault(node, self._make(node))
+
+
 class Structure:
     """A result's graph, from `steps` before the outcome and the longest lag before that."""
 
@@ -61,6 +72,8 @@ class Structure:
         self._suspects: dict[Node, set[Node]] = {node: set() for node in self.nodes}
         self._ranks = {name: at for at, tier in enumerate(result.tiers) for name in tier}
         self._fixed = set(result.fixed)
+        self._placed = self.nodes if self._timed or self._ranks or self._fixed else []
+        """The nodes that may be known to come before or after another."""
 
         def copies(source: str, target: str, lag: int) -> Iterator[tuple[Node, Node]]:
             return ((Node(source, at + lag), Node(target, at)) for at in lags if at + lag in lags)
@@ -96,9 +109,8 @@ class Structure:
         return first.name in ranks and second.name in ranks and ranks[first.name] < ranks[second.name]
 
     def _is_level_with(self, first: Node, second: Node) -> bool:
-        return self._fixed >= {first.name, second.name} or self._ranks.get(first.name, -1) == self._ranks.get(
-            second.name
-        )
+        same_tier = self._ranks.get(first.name, -1) == self._ranks.get(second.name)
+        return same_tier or self._fixed >= {first.name, second.name}
 
     def likeliest_parents(self, node: Node) -> set[Node]:
         return {
@@ -127,7 +139,7 @@ class Structure:
         if outcome in given or all(self.precedes(outcome, cause) for cause in causes):
             return Estimand("reversed")
         given = set(given) - set(causes)
-        parents = {node: set(its) for node, its in self.parents.items()}
+        parents = _OnDemand(lambda node: set(self.parents[node]))
         for cause in causes:
             for other, chances in self.links[cause].items():
                 if chances.hidden <= 0.5 and other not in causes:
@@ -137,26 +149,22 @@ class Structure:
 
         def after(starts: Collection[Node], least: float, stop: Collection[Node] = ()) -> set[Node]:
             """What follows from `starts` by links that run onward with at least this chance."""
-            onward = {
-                node: [
-                    other
-                    for other, chances in links.items()
-                    if other not in stop
-                    and (
-                        node in parents[other]
-                        if node in causes or other in causes
-                        else chances.outward >= least
-                    )
-                ]
-                for node, links in self.links.items()
-            }
-            return reachable(starts, onward)
+
+            def runs_onward(node: Node, other: Node) -> bool:
+                if node in causes or other in causes:
+                    return node in parents[other]
+                return self.links[node][other].outward >= least
+
+            def onward(node: Node) -> set[Node]:
+                return {other for other in self.links[node] if other not in stop and runs_onward(node, other)}
+
+            return reachable(starts, _OnDemand(onward))
 
         if after(causes, 1 - DOUBT) & given:
             return None
         moved = after([*causes, outcome], 0.51, given)
         maybe_moved = after([*causes, outcome], _PLAUSIBLE, given)
-        maybe_moved |= {node for node in self.nodes if any(self.precedes(cause, node) for cause in causes)}
+        maybe_moved |= {node for node in self._placed if any(self.precedes(cause, node) for cause in causes)}
         for node in given:
             parents[node] -= moved - {outcome}
         ancestors = reachable([outcome], parents)
@@ -169,7 +177,7 @@ class Structure:
             needed |= {Node(node.name, self.steps + 1) for node in (*causes, outcome)}
         spare = {
             node
-            for node in self.nodes
+            for node in self._placed
             if node.lag == self.steps and all(self.precedes(node, cause) for cause in causes)
         } - moved
 
@@ -197,7 +205,7 @@ class Structure:
         self, parents: dict[Node, set[Node]], causes: Sequence[Node], outcome: Node, adjusted: set[Node]
     ) -> bool:
         """Whether no back door is open: the moral graph of the ancestors must fall apart (Lauritzen 1996)."""
-        backward = {node: its - set(causes) for node, its in parents.items()}
+        backward = _OnDemand(lambda node: parents[node] - set(causes))
         for at, group in enumerate(self._shared):
             backward[hidden := Node("", -1 - at)] = set()
             for node in group:
@@ -220,13 +228,19 @@ def result_dag(result: Result) -> Parents:
     return extension(graph) or extension(graph, loose=graph.variables) or {}
 
 
-def first_step(result: Result, cause: str, outcome: str) -> int:
-    """The fewest time steps in which a path may lead from `cause` to `outcome`, or 0 if none does."""
-    longest = max((edge.lag for edge in result.graph.edges), default=0)
-    if not longest:
-        return 0
-    causes = Structure(result, 2 * longest).possible_causes(Node(outcome))
-    return min((node.lag for node in causes if node.name == cause), default=0)
+class Structures:
+    """A result's structure for any number of steps. Each is built once, however many questions are asked."""
+
+    def __init__(self, result: Result) -> None:
+        self._longest = max((edge.lag for edge in result.graph.edges), default=0)
+        self.over = cache(partial(Structure, result))
+
+    def first_step(self, cause: str, outcome: str) -> int:
+        """The fewest time steps in which a path may lead from `cause` to `outcome`, or 0 if none does."""
+        if not self._longest:
+            return 0
+        causes = self.over(2 * self._longest).possible_causes(Node(outcome))
+        return min((node.lag for node in causes if node.name == cause), default=0)
 
 
 def _chances(confidence: Confidence | None, directed: bool, hidden_cause: bool) -> tuple[float, float, float]:

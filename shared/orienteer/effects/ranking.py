@@ -5,23 +5,29 @@ from typing import Any
 
 import numpy as np
 
-from orienteer.effects.contrasts import effect_among
+from orienteer.effects.contrasts import effect
 from orienteer.effects.estimation import Contrast, estimate
-from orienteer.effects.identification import Node, Structure
+from orienteer.effects.identification import Node
 from orienteer.effects.replies import Drivers, Effect, Level
-from orienteer.effects.variables import Value, Variables, state_meant
+from orienteer.effects.variables import Value, Variables, state_meant, variables_of
 from orienteer.errors import InputError
 from orienteer.graphs.result import Result, as_result
 from orienteer.tables import MISSING, Tabular
 from orienteer.tables.names import listed
+from orienteer.threads import serial_blas
 
 MOST_DRIVERS = 25
 _LEAST_SHARE = 0.02
 _ROUGH_ROWS = 20_000
 
 
+@serial_blas()
 def drivers(
-    result: Result | Mapping[str, Any], table: Tabular, outcome: str, *, state: Value | None = None
+    result: Result | Mapping[str, Any],
+    table: Tabular | Variables,
+    outcome: str,
+    *,
+    state: Value | None = None,
 ) -> Drivers:
     """The effect on `outcome` of each variable that may cause it, directly or not, the largest first.
 
@@ -46,14 +52,10 @@ def drivers(
         ['age', 'drug']
     """
     result = as_result(result)
-    return drivers_among(result, Variables(result, table), outcome, state)
-
-
-def drivers_among(result: Result, variables: Variables, outcome: str, state: Value | None = None) -> Drivers:
-    """`drivers`, for a caller that has the variables already."""
+    variables = variables_of(result, table)
     watched = variables.known(outcome, "outcome")
     meant = state_meant(watched, state)
-    structure = Structure(result)
+    structure = variables.structures.over(0)
     nodes = [*structure.possible_causes(Node(outcome)), *map(Node, result.graph.confounded[outcome])]
     lags: dict[str, int] = {}
     for node in nodes:
@@ -62,8 +64,10 @@ def drivers_among(result: Result, variables: Variables, outcome: str, state: Val
     names, found, warnings = list(lags), [], []
     for name in names[:MOST_DRIVERS]:
         try:
-            values = _extremes(result, Contrast(variables, Node(name, lags[name]), Node(outcome), meant, ()))
-            found.append(effect_among(result, variables, name, outcome, values, state, lags[name] or None))
+            values = _extremes(Contrast(variables, Node(name, lags[name]), Node(outcome), meant, ()))
+            found.append(
+                effect(result, variables, name, outcome, values, state=state, steps=lags[name] or None)
+            )
         except InputError as error:
             warnings.append(f"{name!r} is left out. {error}")
     if names[MOST_DRIVERS:]:
@@ -84,7 +88,7 @@ def _size(found: Effect) -> float:
     return -1 if found["estimate"] is None else abs(found["estimate"])
 
 
-def _extremes(result: Result, asked: Contrast) -> list[Level] | None:
+def _extremes(asked: Contrast) -> list[Level] | None:
     """The common states of a cause that give the least and the most. None where the usual two do."""
     cause = asked.variables[asked.cause]
     if cause.kind == "numeric" or cause.ordered:
@@ -93,7 +97,7 @@ def _extremes(result: Result, asked: Contrast) -> list[Level] | None:
     common = [int(state) for state in np.argsort(-counts) if counts[state] >= _LEAST_SHARE * counts.sum()]
     if len(common) <= 2:
         return None
-    structure = Structure(result, asked.cause.lag)
+    structure = asked.variables.structures.over(asked.cause.lag)
     parents = structure.likeliest_parents(asked.cause) - {asked.outcome}
     estimand = structure.estimand([asked.cause], asked.outcome, parents)
     contrast = Contrast(asked.variables, asked.cause, asked.outcome, asked.state, common)
@@ -101,3 +105,6 @@ def _extremes(result: Result, asked: Contrast) -> list[Level] | None:
     if not changes or not np.ptp(changes):
         return None
     return [cause.states[common[int(at)]] for at in (np.argmin(changes), np.argmax(changes))]
+
+
+drivers_among = drivers

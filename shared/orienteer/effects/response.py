@@ -4,19 +4,21 @@ The causes are regressed on the adjusting columns first, and every term that pre
 outcome's regression. A confounding term is then missed only if both searches miss it (the double selection
 of Belloni, Chernozhukov and Hansen 2014). The fitted cause, or propensity score, is a column too.
 
-The error has two parts. Sampling noise comes from each row's influence. Doubt about the model is what the
-estimate could move by if the terms that it most depends on, and that were left out, were real after all.
-That part grows as the rows overlap less.
+The error has two parts. Sampling noise comes from each row's influence. The other is `doubt` about the
+terms that were left out, which grows as the rows overlap less.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from orienteer.effects.bases import Floats
-from orienteer.effects.regression import SEARCH_ROWS, Design, Fit, Sampling, Term, products, search, term
+from orienteer.arrays import Floats, Mask
+from orienteer.effects.design import Design, Sampling, Term, products, term
+from orienteer.effects.doubt import LeftOut, doubt_about
+from orienteer.effects.regression import Fit, refitted, weighted_gram
+from orienteer.effects.selection import search
 from orienteer.tables.table import Column
 
 Setting = Sequence[float]
@@ -60,7 +62,7 @@ class Adjustment:
         self.sampling, self._causes, self._asked = sampling, causes, asked
         self.design = design = Design(len(sampling.weights))
         self._others = design.add(others)
-        self._kept = [term(0), *(term(line) for at in self._others for line in design.lines(at))]
+        self._kept = design.plain_terms(self._others)
         self.expected: list[Floats] = []
         """Given the other columns: a numeric cause's mean, and the chance of each asked state."""
         lines = list(self._kept)
@@ -79,13 +81,13 @@ class Adjustment:
         outcome: Floats,
         binary: bool,
         settings: Sequence[Setting],
-        among: NDArray[np.bool_] | None = None,
+        among: Mask | None = None,
     ) -> Means:
         """The outcome's mean under each setting, over all rows or those `among`."""
         design, weights = self.design, self.sampling.weights
         middle, spread = (0.0, 1.0) if binary else (outcome.mean(), outcome.std() or 1.0)
         outcome = (outcome - middle) / spread
-        start = [*self._kept, *(term(line) for at in self._set for line in design.lines(at))]
+        start = [*self._kept, *design.plain_terms(self._set)]
         doubted = self._doubted()
         # A wrong term in the causes adds noise to the effect itself, so these need more evidence.
         likely = dict.fromkeys(doubted, _BAR)
@@ -93,8 +95,8 @@ class Adjustment:
             term(bend): _BAR + 1 + rank for at in self._set for rank, bend in enumerate(design.bends(at))
         }
         fit = search(design, outcome, self.sampling, binary, start, self._others, self._set, likely)
-        for _ in range((3 if binary else 1) if design.rows > SEARCH_ROWS else 0):
-            fit = _refitted(fit, design, outcome, weights)
+        for _ in range((3 if binary else 1) if design.is_sampled else 0):
+            fit = refitted(fit, design, outcome, weights)
         left_out = {one: doubt for one, doubt in doubted.items() if one not in fit.terms}
         shares = weights if among is None else weights * among
         found = self._averaged(fit, left_out, outcome, settings, shares / shares.sum())
@@ -161,21 +163,29 @@ class Adjustment:
             rows, others = products(functions, terms), products(functions, rest)
             mean = fit.mean_of(fit.coefficients @ rows[:size])
             pull += rows @ (weights[part] * (outcome[part] - mean))
-            rows *= np.sqrt(weights[part] * fit.slope_at(mean))
-            gram += rows @ rows.T
+            gram += weighted_gram(rows, weights[part] * fit.slope_at(mean))
             predicted = fit.mean_of(slopes @ others[:size])
             values += predicted @ shares[part]
             gradients += fixed * ((fit.slope_at(predicted) * shares[part]) @ others.T)
 
-        ridge = np.array([fit.noise * fit.precision] * size + [doubt**-2 for doubt in left_out.values()])
-        gram += np.diag(ridge)
-        pull[:size] -= ridge[:size] * fit.coefficients
+        ridge = fit.noise * fit.precision
+        gram[:size, :size] += ridge * np.eye(size)
+        pull[:size] -= ridge * fit.coefficients
         inverse = np.linalg.inv(gram[:size, :size])
-        reach, wide_reach = gradients[:, :size] @ inverse, np.linalg.solve(gram, gradients.T).T
+        reach = gradients[:, :size] @ inverse
         modelled = fit.noise * reach @ gradients[:, :size].T
-        shift = wide_reach @ pull
-        doubt = fit.noise * wide_reach @ gradients.T - modelled + np.outer(shift, shift)
-        unseen = fit.noise * (reach * ridge[:size]) @ reach.T  # what only the prior holds in place
+        explained = gram[size:, :size] @ inverse
+        bends = {term(bend) for at in self._set for bend in design.bends(at)}
+        untaken = LeftOut(
+            gram=gram[size:, size:] - explained @ gram[:size, size:],
+            pull=pull[size:] - explained @ pull[:size],
+            gradients=gradients[:, size:] - gradients[:, :size] @ explained.T,
+            spreads=np.array(list(left_out.values())),
+            is_bend=np.array([one in bends for one in left_out], bool),
+        )
+        has_product = any(one[1] and set(one).intersection(causal) for one in fit.terms)
+        doubt = doubt_about(untaken, fit.noise, not bends.isdisjoint(fit.terms), has_product)
+        unseen = fit.noise * ridge * reach @ reach.T  # what only the prior holds in place
 
         groups = 0 if sampling.groups is None else int(sampling.groups.max()) + 1
         noise, totals = np.zeros_like(doubt), np.zeros((len(settings), groups))
@@ -184,9 +194,7 @@ class Adjustment:
             rows = products(functions, fit.terms)
             mean = fit.mean_of(fit.coefficients @ rows)
             residuals = outcome[part] - mean
-            if (
-                design.rows <= SEARCH_ROWS
-            ):  # a row pulls the fit towards itself, which hides some of its noise
+            if not design.is_sampled:  # a row pulls the fit towards itself, which hides some of its noise
                 leverage = ((inverse @ rows) * rows).sum(axis=0) * fit.slope_at(mean) * weights[part]
                 residuals /= np.maximum(1 - leverage, 0.1) ** 0.75
             predicted = fit.mean_of(slopes @ products(functions, rest[:size]))
@@ -213,16 +221,3 @@ def _targets(cause: Column, asked: Sequence[float]) -> list[Floats]:
         return [cause.values]
     states = [1] if len(cause.states) == 2 else list(dict.fromkeys(asked))[:4]
     return [(cause.values == state).astype(np.float64) for state in states]
-
-
-def _refitted(fit: Fit, design: Design, outcome: Floats, weights: Floats) -> Fit:
-    """One Newton step on all the rows."""
-    ridge = fit.noise * fit.precision
-    gram, pull = ridge * np.eye(len(fit.terms)), -ridge * fit.coefficients
-    for part, functions in design.chunks():
-        rows = products(functions, fit.terms)
-        mean = fit.mean_of(fit.coefficients @ rows)
-        pull += rows @ (weights[part] * (outcome[part] - mean))
-        rows *= np.sqrt(weights[part] * fit.slope_at(mean))
-        gram += rows @ rows.T
-    return replace(fit, coefficients=fit.coefficients + np.linalg.solve(gram, pull))

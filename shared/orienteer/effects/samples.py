@@ -6,9 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from orienteer.effects.bases import Floats, basis_of
+from orienteer.arrays import Floats, Mask
+from orienteer.effects.bases import basis_of
+from orienteer.effects.design import SEARCH_ROWS, Design, Sampling
 from orienteer.effects.identification import Estimand, Node
-from orienteer.effects.regression import SEARCH_ROWS, Design, Sampling, search, term
+from orienteer.effects.selection import search
 from orienteer.effects.variables import Variables
 from orienteer.errors import InputError
 from orienteer.tables import Column
@@ -33,7 +35,7 @@ class Sample:
     adjusted_for: list[str]
     warnings: list[str]
 
-    def of(self, kept: NDArray[np.bool_]) -> "Sample":
+    def of(self, kept: Mask) -> "Sample":
         causes, others = ([_cut(column, kept) for column in part] for part in (self.causes, self.others))
         return replace(
             self, causes=causes, others=others, sampling=self.sampling.of(kept), rows=self.rows[kept]
@@ -101,7 +103,7 @@ def sample_for(
     return Sample(chosen, others, sampling, rows, names, warnings)
 
 
-def _cut(column: Column, rows: NDArray[np.bool_] | NDArray[np.intp]) -> Column:
+def _cut(column: Column, rows: Mask | NDArray[np.intp]) -> Column:
     return replace(column, values=column.values[rows])
 
 
@@ -115,9 +117,7 @@ def _lines(column: Column) -> Floats:
     return basis(column.values)[: basis.lines]
 
 
-def _most_related(
-    variables: Variables, spare: list[Node], ends: list[Node], kept: NDArray[np.bool_]
-) -> list[Node]:
+def _most_related(variables: Variables, spare: list[Node], ends: list[Node], kept: Mask) -> list[Node]:
     """As many as the rows can bear, of those that go most with both the cause and the outcome."""
     room = int(min(MOST_SPARE, kept.sum() / 15))
     rows = np.flatnonzero(kept)[:: kept.sum() // SEARCH_ROWS + 1]
@@ -144,17 +144,15 @@ def _most_related(
     return chosen
 
 
-def _stand_ins(usable: NDArray[np.bool_], kept: NDArray[np.bool_], columns: list[Column]) -> Floats:
+def _stand_ins(usable: Mask, kept: Mask, columns: list[Column]) -> Floats:
     """One over each row's chance of being complete, given the columns that have no gaps."""
     weights, count = np.ones(len(kept)), int(usable.sum())
     if count - kept.sum() < max(0.01 * count, 5):
         return weights
     design = Design(count)
     whole = design.add([_cut(column, usable) for column in columns if not gaps(column)[usable].any()])
-    start = [term(0), *(term(line) for at in whole for line in design.lines(at))]
-    chances = search(
-        design, kept[usable].astype(np.float64), Sampling(np.ones(count)), True, start, whole
-    ).predict(design)
+    complete, start = kept[usable].astype(np.float64), design.plain_terms(whole)
+    chances = search(design, complete, Sampling(np.ones(count)), True, start, whole).predict(design)
     weights[usable] = np.minimum(kept.sum() / count / chances, _MOST_WEIGHT)
     return weights / weights[kept].mean()
 

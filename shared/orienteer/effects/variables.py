@@ -7,14 +7,13 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from orienteer.effects.bases import Floats
-from orienteer.effects.identification import Node
+from orienteer.arrays import Floats, Mask
+from orienteer.effects.identification import Node, Structures
 from orienteer.effects.replies import Level
 from orienteer.effects.wording import level_text
 from orienteer.errors import InputError
-from orienteer.graphs.result import Result
+from orienteer.graphs.result import Result, as_result
 from orienteer.tables import MISSING, Column, Recipe, Tabular, as_table, prepare
 from orienteer.tables.binning import numbers_of
 from orienteer.tables.names import require_known
@@ -33,7 +32,7 @@ class Variables:
     """Each is made when it is first needed. Numbers are raw, even if they were binned for learning."""
 
     def __init__(self, result: Result, table: Tabular, options: Mapping[str, Any] | None = None) -> None:
-        self.names = result.variables
+        self.names, self.structures = result.variables, Structures(result)
         if result.recipe is None:  # the first release kept none
             self._table, options = as_table(table), options or {}
             bins = (options.get("bins") or {}) | result.binned
@@ -89,8 +88,13 @@ class Variables:
         changes = changes[~np.isnan(changes)]
         return bool(len(changes) and changes.var() < _SLOW * np.nanvar(column.values))
 
-    def has_past(self, lag: int) -> NDArray[np.bool_]:
+    def has_past(self, lag: int) -> Mask:
         return self.timeline.before(lag) >= 0 if lag else np.ones(self.rows, bool)
+
+
+def variables_of(result: Result | Mapping[str, Any], table: Tabular | Variables) -> Variables:
+    """A caller with several questions makes the variables once, and passes them in place of the table."""
+    return table if isinstance(table, Variables) else Variables(as_result(result), table)
 
 
 def state_index(column: Column, value: Value, field: str) -> int:

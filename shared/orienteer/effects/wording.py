@@ -100,7 +100,6 @@ def assumption(case: Case) -> str:
 def reservation(effect: Effect) -> str:
     """What to know of an effect that is shown in one line among others."""
     steps, other = effect["steps"], [name for name in effect["ask"] or () if name != effect["cause"]]
-    notes = [f"{steps} step{'s' * (steps > 1)} later"] * bool(steps) + ["for some rows only"] * effect[
-        "narrowed"
-    ]
+    notes = [f"{steps} step{'s' * (steps > 1)} later"] if steps else []
+    notes += ["for some rows only"] if effect["narrowed"] else []
     return "; ".join([*notes, *(f"hangs on its link with {name}" for name in other)])

@@ -10,11 +10,10 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from orienteer.effects.bases import Floats
+from orienteer.arrays import Floats, Mask
 from orienteer.effects.estimation import lacks
-from orienteer.effects.identification import Estimand, Node, Structure, first_step
+from orienteer.effects.identification import Estimand, Node
 from orienteer.effects.response import Adjustment
 from orienteer.effects.samples import LEAST_ROWS, sample_for
 from orienteer.effects.wording import no_path, unknowable
@@ -36,7 +35,7 @@ class Outcomes(NamedTuple):
     warnings: list[str]
 
 
-def matching(model: Model, given: Mapping[str, int]) -> NDArray[np.bool_]:
+def matching(model: Model, given: Mapping[str, int]) -> Mask:
     rows = np.ones(model.rows, bool)
     for name, index in given.items():
         rows &= model.column(name).values == index
@@ -66,7 +65,7 @@ def adjusted(
     dags: list[Parents],
 ) -> Outcomes | None:
     """None where no adjustment gives the answer, as when the evidence follows from what is set."""
-    structure, causes, outcome = Structure(model.result), [Node(name) for name in set_to], Node(target)
+    structure, causes, outcome = model.raw.structures.over(0), [Node(name) for name in set_to], Node(target)
     past = {parent for cause in causes for parent in structure.parents[cause] if parent.lag}
     evidence = {model.nodes[name] for name in seen}
     states, among = len(model.column(target).states), matching(model, seen)
@@ -129,7 +128,7 @@ def adjusted(
     each = [under(estimand) for estimand in estimands]
     warnings = each[0].warnings
     if len(causes) == 1 and all(one.kind == "adjusted" and not one.has_path for one in estimands):
-        steps = first_step(model.result, causes[0].name, target)
+        steps = model.raw.structures.first_step(causes[0].name, target)
         later = f"This is within one time step. The graph shows an effect {steps} later: ask `effect` for it."
         warnings = [later if steps else no_path(causes[0].name, target), *warnings]
     distributions = np.vstack([one.distributions for one in each])

@@ -6,9 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
+from orienteer.arrays import Floats
 from orienteer.errors import InputError
 from orienteer.graphs.extension import Parents
 from orienteer.networks.libraries import library
@@ -19,9 +17,7 @@ gum = library("pyagrum")
 gum.setNumberOfThreads(1)  # after using more, pyAgrum hangs in a forked child
 
 
-def build_network(
-    states: Mapping[str, Sequence[str]], parents: Parents, tables: Mapping[str, NDArray[np.float64]]
-) -> Any:
+def build_network(states: Mapping[str, Sequence[str]], parents: Parents, tables: Mapping[str, Floats]) -> Any:
     """Each table has an axis for each parent, in order, and then one for the variable."""
     network = gum.BayesNet("orienteer")
     ids = {name: network.add(gum.LabelizedVariable(name, "", list(states[name]))) for name in tables}
@@ -35,7 +31,7 @@ def build_network(
     return network
 
 
-def posterior(network: Any, targets: Sequence[str], given: Mapping[str, int]) -> NDArray[np.float64]:
+def posterior(network: Any, targets: Sequence[str], given: Mapping[str, int]) -> Floats:
     """P(targets | given), with an axis for each target."""
     _require_tractable(network)
     engine = gum.LazyPropagation(network)

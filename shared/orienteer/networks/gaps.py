@@ -10,9 +10,8 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from orienteer.arrays import Floats
 from orienteer.tables import MISSING, Column
-
-Floats = NDArray[np.float64]
 
 _SWEEPS = (20, 20)
 """How many are thrown away while the tables settle, and how many are then averaged."""

@@ -9,6 +9,7 @@ from typing import Any, TypedDict
 import numpy as np
 from numpy.typing import NDArray
 
+from orienteer.arrays import Floats
 from orienteer.effects.variables import Value, Variables, number_in, state_index
 from orienteer.errors import InputError
 from orienteer.graphs.extension import Parents
@@ -52,7 +53,7 @@ class Model:
         self.variables = list(self.nodes)
         self._bins = load(ChoicesSchema(only=["bins"]), {"bins": options.get("bins")})["bins"] or {}
         self._columns: dict[str, Column] = {}
-        self._known_shares: dict[str, NDArray[np.float64]] = {}
+        self._known_shares: dict[str, Floats] = {}
 
     @property
     def rows(self) -> int:
@@ -125,7 +126,7 @@ class Model:
                 f"The largest is that of {largest!r}: use fewer bins or states for it and its parents."
             )
 
-    def counts(self, name: str, parents: Sequence[str]) -> NDArray[np.float64]:
+    def counts(self, name: str, parents: Sequence[str]) -> Floats:
         """Rows by the states of the parents and then of the variable. A row with gaps is shared out."""
         cells = self.cells(name, parents)
         family = [self.column(member) for member in (*parents, name)]
@@ -138,7 +139,7 @@ class Model:
         return np.bincount(cell_index(codes, shape), minlength=cells).reshape(shape).astype(np.float64)
 
     @cached_property
-    def _completed(self) -> tuple[dict[str, NDArray[np.float64]], dict[str, NDArray[np.uint8]]]:
+    def _completed(self) -> tuple[dict[str, Floats], dict[str, NDArray[np.uint8]]]:
         columns = {name: self.column(name) for name in self.variables}
         families = {name: (*self.parents[name], name) for name in self.variables}
         for name, family in families.items():
@@ -146,16 +147,16 @@ class Model:
                 families[name] = (name,)
         return expected_counts(columns, families)
 
-    def probabilities(self, name: str, parents: Sequence[str]) -> NDArray[np.float64]:
+    def probabilities(self, name: str, parents: Sequence[str]) -> Floats:
         """P(variable | parents), with axes as in `counts`."""
         return conditional(self.counts(name, parents), [self._shares(member) for member in (*parents, name)])
 
-    def _shares(self, name: str) -> NDArray[np.float64]:
+    def _shares(self, name: str) -> Floats:
         if name not in self._known_shares:
             self._known_shares[name] = shares_of(self.column(name))
         return self._known_shares[name]
 
-    def tables(self, limit: int = MAX_MODEL_CELLS) -> dict[str, NDArray[np.float64]]:
+    def tables(self, limit: int = MAX_MODEL_CELLS) -> dict[str, Floats]:
         self.require_size(self.parents, limit)
         return {name: self.probabilities(name, self.parents[name]) for name in self.variables}
 

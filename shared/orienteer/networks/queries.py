@@ -11,8 +11,8 @@ from itertools import islice
 from typing import TypedDict
 
 import numpy as np
-from numpy.typing import NDArray
 
+from orienteer.arrays import Floats
 from orienteer.effects.variables import Value
 from orienteer.errors import InputError
 from orienteer.graphs.extension import Parents
@@ -26,7 +26,7 @@ MAX_SCENARIOS = 256
 _SAME = 1e-7
 _FEW_ROWS = 20
 
-Distribution = NDArray[np.float64]
+Distribution = Floats
 TableOf = Callable[[str, tuple[str, ...]], Distribution]
 
 

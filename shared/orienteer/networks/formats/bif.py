@@ -8,8 +8,8 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 import numpy as np
 from anyascii import anyascii
-from numpy.typing import NDArray
 
+from orienteer.arrays import Floats
 from orienteer.networks.model import Model
 
 _RESERVED = re.compile(r"(network|variable|probability|property|type|discrete)$|default|table")
@@ -82,7 +82,7 @@ def _marked_parents(model: Model, name: str) -> dict[str, list[str]]:
     return {mark: its for mark, its in marked.items() if its}
 
 
-def _with_two_states(model: Model) -> tuple[dict[str, list[str]], dict[str, NDArray[np.float64]]]:
+def _with_two_states(model: Model) -> tuple[dict[str, list[str]], dict[str, Floats]]:
     """Readers refuse a variable with one state, so it gets a second that never occurs."""
     states, tables = model.states, model.tables()
     single = {name for name in states if len(states[name]) == 1}

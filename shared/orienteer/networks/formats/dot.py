@@ -26,6 +26,7 @@ ORIGINS = {
     "data": Origin("by-data", "#1d4ed8", "normal", "direction from the data"),
     "expert": Origin("by-expert", "#d9650a", "normalnonedot", "direction from an expert"),
     "propagation": Origin("by-propagation", "#0f8b7d", "empty", "follows from other arrows"),
+    "definition": Origin("by-definition", "#a16207", "box", "follows from a formula"),
     "time": Origin("by-time", "#334155", "onormalonormal", "from an earlier time step"),
     "undirected": Origin("undirected", MUTED, "none", "direction unknown"),
     "hidden": Origin("hidden-cause", "#7c3aed", "vee", "a hidden common cause"),
@@ -82,9 +83,13 @@ def dot_statements(result: Result, shown: set[str], focus: str | None = None) ->
             look |= (
                 {"arrowhead": origin.arrowhead} if edge["directed"] else {"dir": "none", "style": "dashed"}
             )
-        if edge["directed"] and edge["sign"]:
-            look |= {"headlabel": SIGNS[edge["sign"]], "labelfontcolor": origin.colour}
         words = [f"lag {edge['lag']}"] * bool(edge["lag"]) + ([] if crowded else doubts[index])
+        sign = SIGNS.get(edge["sign"] or 0) if edge["directed"] else None
+        if edge["from"] == edge["to"]:  # a loop is too small for two heads and a sign
+            look["arrowhead"] = "onormal"
+            words += [sign] if sign else []
+        elif sign:
+            look |= {"headlabel": sign, "labelfontcolor": origin.colour}
         if index in conflicts:
             words.append("(!)")
             look |= {"fontcolor": ALERT, "fontsize": 12}

@@ -26,6 +26,8 @@ from orienteer.networks.libraries import library
 from orienteer.tables.names import listed, require_known
 
 MAX_EDGES = 3000
+MAX_UNLINKED = 200
+"""Thousands of boxes with no edges would take Graphviz minutes, and tell nothing."""
 _SVG = "http://www.w3.org/2000/svg"
 _FIRST_DRAWING = threading.Lock()
 _LARGE = 70
@@ -34,10 +36,16 @@ _LARGEST_INCHES = 36
 
 
 def draw(result: ResultLike, format: str = "svg", focus: str | None = None, legend: bool = True) -> bytes:
-    """A picture of a result, or of its dict, as "svg" or "png".
+    """A picture of a result, as the content of a file.
 
-    With `focus`, it shows only that variable and its neighbours. Raises InputError if the name is unknown, if
-    there are more than MAX_EDGES edges, or if Graphviz's system libraries are missing.
+    Args:
+        result: What `learn` gave, or its dict.
+        format: "svg" or "png".
+        focus: A variable, to show only that and its neighbours.
+        legend: Whether to explain the colours and marks below the graph.
+
+    Raises:
+        InputError: `focus` is unknown, there are over 3,000 edges, or Graphviz cannot be loaded.
 
     >>> draw({"variables": ["a", "b"], "edges": [{"from": "a", "to": "b"}]})[:4]
     b'<svg'
@@ -53,11 +61,17 @@ def draw(result: ResultLike, format: str = "svg", focus: str | None = None, lege
         message = f"A picture can hold {MAX_EDGES:,} edges, not {len(edges):,}. Focus on one variable."
         raise InputError(message, "focus")
 
+    linked = {edge[end] for edge in edges for end in ("from", "to")}
+    omitted = [name for name in result.variables if name in shown and name not in linked][MAX_UNLINKED:]
+    shown -= set(omitted)
     settings = _layout_settings(len(edges))
     if format == "png":
         settings |= {"dpi": _DOTS_AN_INCH, "size": _LARGEST_INCHES}
     statements = [*dot_statements(result, shown, focus), f"graph {attributes(**settings)}"]
-    statements += _stacks(result, shown, edges)
+    statements += _stacks(result, shown, linked)
+    if omitted:
+        note = f"and {len(omitted):,} more variables with no edges"
+        statements.append(f'" omitted" {attributes(label=note, shape="plain", style="", fontcolor=MUTED)}')
     if legend and edges:
         conflict = any(result.edges[at] in edges for at in contested(result))
         statements.append(f"graph [labelloc=b, label=<{_legend(edges, conflict)}>]")
@@ -91,12 +105,11 @@ def _layout_settings(edges: int) -> dict[str, object]:
     return settings
 
 
-def _stacks(result: Result, shown: set[str], edges: list[EdgeRecord]) -> list[str]:
+def _stacks(result: Result, shown: set[str], linked: set[str]) -> list[str]:
     """Invisible edges that line the isolated variables up in a block, in place of one long row."""
-    isolated = shown - {name for edge in edges for name in (edge["from"], edge["to"])}
-    isolated -= {name for factor in result.hidden_factors for name in factor["variables"]}
+    isolated = shown - linked - {name for factor in result.hidden_factors for name in factor["variables"]}
     ids = [node for name, node in node_ids(result).items() if name in isolated]
-    depth = max(3, math.isqrt(len(shown)) * 2 // 3)
+    depth = max(3, math.isqrt(min(len(shown), 2 * MAX_UNLINKED)) * 2 // 3)
     return [f"{' -> '.join(ids[at : at + depth])} [style=invis]" for at in range(0, len(ids) - 1, depth)]
 
 

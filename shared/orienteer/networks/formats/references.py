@@ -51,9 +51,8 @@ def read_graph(source: Source | str, name: str | None = None) -> Json:
 
     Args:
         source: A path or the bytes of a result, of a table of edges, or of Tetrad's text. A table needs
-            `from`
-            and `to`, and may have `directed`, `hidden_cause` and `lag`. It gives no `variables`, since it may
-            omit isolated ones.
+            `from` and `to`, and may have `directed`, `hidden_cause` and `lag`. It gives no `variables`,
+            since it may omit isolated ones.
         name: The file's name, where `source` has none.
 
     Raises:
