@@ -55,11 +55,7 @@ def _count(table: Table, choices: Choices, keep: Collection[str]) -> str | None:
     found = find_count(table)
     # A column that the user speaks of is a variable.
     spoken_of = {*keep, *(name for option, name in choices.named() if option in ("kinds", "bins"))}
-    return (
-        None
-        if found in spoken_of or (found and table.columns[table.names.index(found)].fixed_kind)
-        else found
-    )
+    return None if found in spoken_of or (found and table.by_name[found].fixed_kind) else found
 
 
 def _with_groups_spelt_out(table: Table, choices: Choices) -> Choices:

@@ -148,11 +148,10 @@ class Recipe:
             >>> recipe.apply(pd.DataFrame({"age": [18, 64]})).columns[0].values.tolist()
             [0, 1]
         """
-        table = as_table(data, set(self.sources(names)))
-        wanted = _only(table, self.sources(names))
-        table = expanded(wanted, self.count, len(self.variables)) if self.count else wanted
-        by_name = {column.name: column for column in table.columns}
-        columns = tuple(_make(variable, by_name, table.rows) for variable in self._chosen(names))
+        sources = self.sources(names)
+        table = _only(as_table(data, set(sources)), sources)
+        table = expanded(table, self.count, len(self.variables)) if self.count else table
+        columns = tuple(_make(variable, table.by_name, table.rows) for variable in self._chosen(names))
         return Table(columns, table.rows, tuple(note for c in columns for note in c.notes), table.source)
 
     def rows_of(self, data: Tabular) -> Rows:
@@ -164,8 +163,13 @@ class Recipe:
         return replace(rows_by(table.columns, self.unit, self.time, table.rows), patterns=self.patterns)
 
     def _chosen(self, names: Collection[str] | None) -> list[Variable]:
-        wanted = None if names is None else {self[name].name for name in names}
-        return [variable for variable in self.variables if wanted is None or variable.name in wanted]
+        if names is None:
+            return list(self.variables)
+        return [self.variables[at] for at in sorted({self._places[self[name].name] for name in names})]
+
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        return {variable.name: at for at, variable in enumerate(self.variables)}
 
     def to_dict(self) -> Json:
         """As JSON, without the fields that have their default."""
@@ -186,10 +190,9 @@ class Recipe:
 
 
 def _only(table: Table, names: Collection[str]) -> Table:
-    known, wanted = set(table.names), set(names)
     for name in names:
-        require_known(name, known, "table", "column")
-    return replace(table, columns=tuple(column for column in table.columns if column.name in wanted))
+        require_known(name, table.by_name, "table", "column")
+    return replace(table, columns=tuple(table.by_name[name] for name in dict.fromkeys(names)))
 
 
 @cache

@@ -22,7 +22,8 @@ def save_table(table: Table, file: IO[bytes]) -> None:
         {**vars(column), "values": {"dtype": column.values.dtype.str, "bytes": len(data), "crc": crc32(data)}}
         for column, data in zip(table.columns, cells, strict=True)
     ]
-    file.write(json.dumps({"version": VERSION, **vars(table), "columns": columns}).encode() + b"\n")
+    header = {"columns": columns, "rows": table.rows, "warnings": table.warnings, "source": table.source}
+    file.write(json.dumps({"version": VERSION, **header}).encode() + b"\n")
     for data in cells:
         file.write(data)
 

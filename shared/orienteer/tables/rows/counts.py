@@ -96,7 +96,7 @@ def expanded(table: Table, count: str, width: int) -> Table:
 
     Past the limit for a table of this `width`, all counts shrink in proportion.
     """
-    counts = numbers_of(table.columns[table.names.index(count)], "count")
+    counts = numbers_of(table.by_name[count], "count")
     if not _are_counts(counts) or not 0 < counts.sum() < np.inf:
         raise InputError(f"Column {count!r} cannot be the count: it needs whole numbers from 0 up.", "count")
     total = int(counts.sum())
