@@ -60,7 +60,8 @@ def weekly_flights(weeks: int) -> list[int]:
 
 def run(quick: bool) -> str:
     lines = [dealt(*table, 1 if quick else 4) for table in (TABLES[-1:] if quick else TABLES)]
-    header = ["table", "rows", "links", "differ", "called real", "planted, found", "others called real"]
+    header = ["table", "rows in a sample", "links compared", "links that differ", "wrongly called real"]
+    header += ["planted changes found", "other links then called real"]
     weeks = 2 if quick else 7
     links, differing, real = weekly_flights(weeks)
     return (

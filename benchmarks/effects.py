@@ -31,7 +31,8 @@ def run(quick: bool) -> str:
         for family in (FAMILIES[:1] if quick else FAMILIES)
         for numeric in (False, True)
     ]
-    header = ["system", "cause", "coverage", "error", "plain regression's", "best peer's", "best peer"]
+    header = ["system", "the cause is", "intervals that hold the truth", "Orienteer's error"]
+    header += ["plain regression's error", "best peer's error", "best peer"]
     return markdown_table(header, lines)
 
 
@@ -57,7 +58,7 @@ def _line(family: str, numeric: bool, seeds: range) -> list[object]:
     if refused := int(np.isnan(low).sum()):
         coverage += f" ({refused} with no figure)"
     ours = error([reply["estimate"] for reply in found])
-    return [family, "number" if numeric else "yes or no", coverage, ours, errors[PLAIN], errors[best], best]
+    return [family, "a number" if numeric else "yes or no", coverage, ours, errors[PLAIN], errors[best], best]
 
 
 def task(one: System, arcs: list[list[str]], numeric: bool, timed: bool = False) -> list[object]:

@@ -59,4 +59,6 @@ def run(quick: bool) -> str:
             figures = [figure(found["estimate"], found), span(found["interval"], found)]
         rows = f"{found['rows']:,} of {len(table):,}"
         lines.append([name, known, *figures, figure(found["unadjusted"], found), rows])
-    return markdown_table(["table", "known", "estimate", "95% interval", "unadjusted", "rows used"], lines)
+    return markdown_table(
+        ["study", "known effect", "estimate", "95% interval", "unadjusted", "rows used"], lines
+    )

@@ -31,4 +31,4 @@ def run(quick: bool) -> str:
     lines += [
         [name, sizes[0], 1000 * found[-1], 1000 * found[-1] / times[0]] for name, found in peers.items()
     ]
-    return markdown_table(["estimator", "rows", "ms", "times Orienteer's"], lines)
+    return markdown_table(["estimator", "rows", "milliseconds", "its time divided by Orienteer's"], lines)

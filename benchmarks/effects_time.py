@@ -53,4 +53,4 @@ def run(quick: bool) -> str:
             errors.append(np.nan if found["estimate"] is None else found["estimate"] - truth)
             covered.append(low <= truth <= high)
         lines.append([name, truth, float(np.sqrt(np.nanmean(np.square(errors)))), f"{np.mean(covered):.0%}"])
-    return markdown_table(["system", "true effect", "error", "coverage"], lines)
+    return markdown_table(["system", "true effect", "error", "intervals that hold the truth"], lines)

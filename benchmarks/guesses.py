@@ -61,8 +61,9 @@ def on_real_tables(tables: Mapping[str, Callable[[], Case]], guesses: int) -> st
         followed = adjusted_rand_score(shuffled, cluster(frame, shuffled, chains=1, sweeps=8).labels)
         scores = rounded(np.mean(before), np.mean(after), gains[-1].min())
         lines.append([name, len(truth), int(groups), *scores, max(extra), *rounded(kept, followed)])
-    header = ["table", "rows", "groups", "guess", "result", "least gain", "most extra clusters"]
-    table = markdown_table([*header, "from a true guess", "likeness to a shuffled guess"], lines)
+    header = ["table, and what its groups are", "rows", "groups", "score of the guess", "score of the result"]
+    header += ["least gain of three", "most clusters added", "score when the guess is true"]
+    table = markdown_table([*header, "agreement with a shuffled guess"], lines)
     return f"{table}\n\nThe mean gain is {np.mean(gains):.2f}, and the least is {rounded(np.min(gains))[0]}."
 
 
@@ -108,7 +109,13 @@ def on_generated_tables(quick: bool) -> str:
     figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=4, frameon=False)
     if not quick:
         figure.savefig(IMAGES / "guesses.png", dpi=110)
-    header = ["guess wrong", "guess", "defaults", "mixture's prior", *(f"trust {trust}" for trust in TRUSTS)]
+    header = [
+        "share of the guess that is wrong",
+        "score of the guess",
+        "score by default",
+        "mixture's metric",
+    ]
+    header += [f"score at trust {trust}" for trust in TRUSTS]
     return markdown_table(header, rows)
 
 

@@ -33,7 +33,7 @@ def run(quick: bool) -> str:
     with tempfile.TemporaryDirectory() as name, embedded(Path(name) / "service") as service:
         for network, rows in (("child", 500),) if quick else CASES:
             frame = sample(network, rows, seed=1)
-            size = f"{network}, {rows:,} by {frame.shape[1]}"
+            size = f"{network}, {rows:,} rows of {frame.shape[1]} columns"
             lines += [[size, *line] for line in _measure(frame, service, Path(name), 0.01 if quick else 0.3)]
     header = ["table", "task", "library, ms", "HTTP, ms", "command line, ms", "peer, ms", "peer"]
     return markdown_table(header, lines)
@@ -86,25 +86,29 @@ def _measure(frame: pd.DataFrame, service, folder: Path, budget: float) -> list[
         return graph.draw(format=format, prog="dot")
 
     tasks = {
-        "fit": [lambda: fit().network, partial(get, "model"), None, peer_fit, "pyAgrum"],
-        "P(Y given X)": [
+        "Fit the network": [lambda: fit().network, partial(get, "model"), None, peer_fit, "pyAgrum"],
+        "Query with evidence": [
             lambda: networks.query(fit(), effect, given),
             partial(ask, evidence=given),
             None,
             lambda: gum.getPosterior(peer_fit(), target=effect, evs=given),
             "pyAgrum",
         ],
-        "P(Y given do X)": [
+        "Intervention": [
             lambda: networks.intervene(fit(), effect, given),
             partial(ask, do=given),
             None,
             peer_intervene,
             "pyAgrum, one DAG",
         ],
-        "BIF": [*exporting("bif"), lambda: peer_fit().saveBIF(str(folder / "peer.bif")), "pyAgrum"],
-        "GraphML": [*exporting("graphml"), lambda: nx.write_graphml(dag, io.BytesIO()), "networkx, bare DAG"],
-        "SVG": [*exporting("svg"), partial(bare_picture, "svg"), "Graphviz, bare DAG"],
-        "PNG": [*exporting("png"), partial(bare_picture, "png"), "Graphviz, bare DAG, 96 dpi"],
+        "Export as BIF": [*exporting("bif"), lambda: peer_fit().saveBIF(str(folder / "peer.bif")), "pyAgrum"],
+        "Export as GraphML": [
+            *exporting("graphml"),
+            lambda: nx.write_graphml(dag, io.BytesIO()),
+            "networkx, bare DAG",
+        ],
+        "Export as SVG": [*exporting("svg"), partial(bare_picture, "svg"), "Graphviz, bare DAG"],
+        "Export as PNG": [*exporting("png"), partial(bare_picture, "png"), "Graphviz, bare DAG, 96 dpi"],
     }
     return [
         [task, *(1000 * _warm_seconds(call, budget) if call else "" for call in calls), peer]

@@ -10,7 +10,13 @@ from benchmarks.labelled import KEPT_ASIDE, TUNED_ON
 from orienteer.partitions import cluster
 
 HEADER = [
-    *("table", "known groups", "clusters", "rows in the smallest", "rows that the chains dispute"),
+    *(
+        "table, and what its known groups are",
+        "known groups",
+        "clusters",
+        "rows in the smallest",
+        "rows that the chains dispute",
+    ),
     *("agreement with the known groups", "the same for k-means"),
 ]
 

@@ -3,7 +3,7 @@
 scikit-learn's VI is its mutual information and two entropies. R's salso runs with its defaults on all cores,
 on 1,000 draws of 1,000 items from overlapping groups; both point estimates are scored by their mean VI to the
 draws. The large clustering is a whole `orienteer cluster` process on a CSV file whose columns are far from
-normal, so that the chains hold many clusters, which is the slow case.
+normal, and have missing cells.
 """
 
 import json
@@ -45,7 +45,10 @@ def against_scikit_learn(n: int) -> Row:
 
     np.testing.assert_allclose(distance(a, b), theirs())
     return compared(
-        f"VI of {n:,} labels", "scikit-learn", seconds(lambda: distance(a, b)), seconds(theirs, 1)
+        f"The `vi` distance between two partitions of {n:,} items",
+        "scikit-learn",
+        seconds(lambda: distance(a, b)),
+        seconds(theirs, 1),
     )
 
 
@@ -69,7 +72,12 @@ def against_salso(n: int, groups: int, apart: float, folder: Path) -> tuple[list
     )
     case = f"{n:,} draws, {groups} groups"
     times = [
-        compared(f"One against {case}", "salso", seconds(lambda: distances(draws[0], draws)), theirs["many"]),
+        compared(
+            f"Distances from one partition to {case}",
+            "salso",
+            seconds(lambda: distances(draws[0], draws)),
+            theirs["many"],
+        ),
         compared(
             f"Point estimate of {case}",
             "salso",
@@ -188,11 +196,11 @@ def run(quick: bool) -> str:
     sweeps = [[n, 1000 * (each := sweep_seconds(n)), 1e9 * each / n] for n in sizes]
     return "\n\n".join(
         [
-            markdown_table(["task", "ms", "peer", "peer's ms", "times as fast"], peers),
-            "The point estimates' mean VI to the draws, in bits.",
+            markdown_table(["task", "Orienteer, ms", "peer", "peer, ms", "times as fast as the peer"], peers),
+            "Each point estimate's mean `vi` distance to the draws, in bits. Less is better.",
             markdown_table(["draws", "Orienteer", "salso"], [losses for _, losses in salso]),
-            "One chain's sweep over 10 numeric columns and 8 clusters.",
-            markdown_table(["rows", "ms", "ns a row"], sweeps),
+            "The time that one chain takes to visit every row once, with 10 numeric columns and 8 clusters.",
+            markdown_table(["rows", "milliseconds", "nanoseconds for each row"], sweeps),
             f"`orienteer cluster` on {sizes[-1]:,} rows by 10 columns took {taken:.1f} s and "
             f"{megabytes:,.0f} MB. With a guess, it took {guided:.1f} s and {guided_megabytes:,.0f} MB.",
             markdown_table(["task", "library, ms", "whole command, ms", "HTTP, ms"], ways),

@@ -14,6 +14,8 @@ from orienteer.cli import main
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+STUDY = ROOT / "docs" / "study.md"
+"""It has a test of its own."""
 RUNNERS = {"bash": ["bash", "-e", "-o", "pipefail", "-c"], "python": [sys.executable, "-c"]}
 
 
@@ -22,7 +24,7 @@ def code_of(page, language):
     return "\n".join(map(textwrap.dedent, blocks))
 
 
-RUNNABLE = [page for page in PAGES if any(code_of(page, language) for language in RUNNERS)]
+RUNNABLE = [page for page in PAGES if page != STUDY and any(code_of(page, language) for language in RUNNERS)]
 
 
 @pytest.mark.parametrize("page", RUNNABLE, ids=lambda page: page.name)
@@ -46,8 +48,22 @@ def test_the_examples_run(page, service, tmp_path):
         assert done.returncode == 0, f"The {language} blocks failed:\n{done.stdout[-2000:]}\n{done.stderr}"
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_and_pictures_lead_to_files(page):
-    prose = re.sub(r"```.*?```", "", page.read_text("utf-8"), flags=re.DOTALL)
-    targets = re.findall(r'(?:\]\(|src=")(?!\w+:)([^)#"]+)', prose)
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+def prose_of(page):
+    return re.sub(r"```.*?```", "", page.read_text("utf-8"), flags=re.DOTALL)
+
+
+def anchors_of(page):
+    headings = re.findall(r"^#+ (.*)", prose_of(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize(
+    "page", [*PAGES, *sorted(ROOT.glob("docs/benchmarks/*.md"))], ids=lambda page: page.name
+)
+def test_links_and_pictures_lead_to_files_and_headings(page):
+    def leads_somewhere(file, anchor):
+        target = page.parent / file if file else page
+        return target.exists() and (not anchor or anchor in anchors_of(target))
+
+    links = re.findall(r'(?:\]\(|src=")(?!\w+:)([^)#"]*)#?([^)"]*)', prose_of(page))
+    assert [link for link in links if not leads_somewhere(*link)] == []

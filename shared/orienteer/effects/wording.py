@@ -67,9 +67,9 @@ def sentence(effect: Effect) -> str:
 
 
 def robustness_sentence(effect: Effect) -> str | None:
-    """How strong a hidden cause would have to be. There is nothing to undo if the interval holds 0."""
+    """How strong a hidden cause would have to be, if there is one clear figure to undo."""
     share, interval = effect["robustness"], effect["interval"]
-    if share is None or interval is None or interval[0] <= 0 <= interval[1]:
+    if not effect["settled"] or share is None or interval is None or interval[0] <= 0 <= interval[1]:
         return None
     return (
         f"To undo this effect, something outside the table would have to account for "
