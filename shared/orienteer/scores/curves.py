@@ -18,7 +18,7 @@ from orienteer.statistics.elementary import exp, log
 from orienteer.statistics.features import Features
 from orienteer.statistics.regression import Fit, solve, solve_back, unexplained
 
-BINS, BIN_WIDTH = 120, 0.1
+BINS, BIN_WIDTH, STEPS = 120, 0.1, 1 << 12
 BLURRED = 1.15
 """Makes up for how much the blur flattens the slopes of the log sizes."""
 WIDEST_SPREAD = 2.5
@@ -27,17 +27,17 @@ WIDEST_SPREAD = 2.5
 
 @bare_kernel
 def curves_gain(bench: Bench, child: int, parents: Nodes, to_beat: float) -> float:
-    data, fit, histogram = bench.data, bench.scratch.fit, bench.cases.odds[0, :BINS]
+    data, fit = bench.data, bench.scratch.fit
     if data.categories.states[child] or data.features.graded[child]:
         return -math.inf
     size, gain, price = regress(bench, child, False, parents)
     residuals = bench.residuals
     _fill_residuals(data.features, fit, size, child, residuals)
-    rows, noise = len(residuals), _negentropy(residuals, histogram)
+    rows, noise = len(residuals), _negentropy(bench, residuals)
     spread_price = size * math.log(rows) / (2 * rows)
     if size and _spread_information(data.features, fit, size, residuals) > spread_price / 2:
         inputs, evened = _even_out(bench, fit.chosen[:size], residuals)
-        noise = max(noise, evened + _negentropy(residuals, histogram) - inputs * spread_price / size)
+        noise = max(noise, evened + _negentropy(bench, residuals) - inputs * spread_price / size)
     return gain - price + data.rows * noise
 
 
@@ -113,17 +113,32 @@ def _even_out(bench: Bench, chosen: Nodes, residuals: Singles) -> tuple[int, flo
     return size - 1, math.log(before / _mean_square(residuals)) / 2 - total / rows
 
 
-@bare_kernel
-def _negentropy(residuals: Singles, histogram: Floats) -> float:
-    """How far the residuals are from Gaussian, in nats a row, less what chance would give."""
-    rows, scale = len(residuals), 1 / (BIN_WIDTH * math.sqrt(_mean_square(residuals)))
-    histogram[:] = 0
-    for row in range(rows):  # each residual is shared between two bins, which smooths the estimate
-        place = min(max(residuals[row] * scale + BINS / 2, 0.0), BINS - 1.001)
-        below = np.uint32(place)
-        histogram[below] += 1 - (place - below)
-        histogram[below + np.uint32(1)] += place - below
+@summing_kernel
+def _negentropy(bench: Bench, residuals: Singles) -> float:
+    """How far the residuals are from Gaussian, in nats a row, less what chance would give.
+
+    Each is shared between two bins, which smooths the estimate. Its bin counts it in the upper half of a
+    word, and sums in the lower half how far along it lies.
+    """
+    rows, scale = len(residuals), np.float32(STEPS / (BIN_WIDTH * math.sqrt(_mean_square(residuals))))
+    places, tallies, histogram = (
+        bench.cases.outcomes,
+        bench.cases.rows[1 : BINS + 1],
+        bench.cases.odds[0, :BINS],
+    )
+    reach = np.float32(STEPS * BINS / 2)
+    for row in range(rows):
+        place = residuals[row] * scale + reach
+        place = place if place > 0 else np.float32(0)
+        places[row] = min(np.int32(place if place < 2 * reach else 2 * reach), STEPS * (BINS - 1) - 1)
+    tallies[:] = 0
+    for row in range(rows):
+        tallies[np.uint64(places[row]) // np.uint64(STEPS)] += (1 << 32) + (places[row] & (STEPS - 1))
+    passed = 0.0
+    for at in range(BINS):
+        onwards = (tallies[at] & 0xFFFFFFFF) / STEPS
+        histogram[at], passed = (tallies[at] >> 32) - onwards + passed, onwards
     excess = math.log(2 * math.pi * math.e * (1 + BIN_WIDTH**2 / 6)) / 2
-    for count in histogram:
-        excess += count / rows * log(count / (rows * BIN_WIDTH) + 1e-30)
+    for at in range(BINS):
+        excess += histogram[at] / rows * log(histogram[at] / (rows * BIN_WIDTH) + 1e-30)
     return max(0.0, excess - SHAPE_NOISE / rows)

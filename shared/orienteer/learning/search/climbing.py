@@ -19,7 +19,7 @@ from orienteer.learning.search.orders import (
     Walker,
     walk,
 )
-from orienteer.learning.search.scorers import gains_of, is_small, scorer_for
+from orienteer.learning.search.scorers import all_gains, gains_of, is_small, scorer_for
 from orienteer.learning.search.steps import Candidates, Steps, new_steps
 from orienteer.learning.study import Study
 from orienteer.progress import Progress
@@ -35,8 +35,12 @@ WALKERS = 2
 
 def arc_gains(study: Study, dag: Mask, wanted: Mask, progress: Progress, thorough: bool = True) -> Floats:
     """What each wanted arc adds to its child's other parents, beyond its floor, and -inf for the rest."""
-    gains = gains_of(study, dag & study.varies[:, None], wanted, 0.0, progress, thorough)
-    gains -= floors_of(study).T
+    parents = dag & study.varies[:, None]
+    if wanted is study.possible(study.knowledge):
+        gains = all_gains(study, parents, progress, thorough) - floors_of(study).T
+    else:
+        gains = gains_of(study, parents, wanted, 0.0, progress, thorough)
+        gains -= floors_of(study).T
     if not study.varies.all():  # one value says nothing, though it can change which kind of family fits best
         gains[wanted & ~np.outer(study.varies, study.varies)] = 0
     return gains
@@ -124,8 +128,12 @@ class Climb:
         numbers = np.zeros((size, 2))
         numbers[:, POSITION] = (positions.argsort(kind="stable").argsort() + 0.5) / size
         random = self._random.integers(2**63, size=16, dtype=np.uint64)
-        unsettled, ranked = np.zeros((2, size), np.int64)
-        memo = new_memo(size * (256 if shakes else 64), 3)
+        first = neighbours[0]
+        unsettled, ranked = (
+            np.zeros(size, np.int64),
+            np.arange(first[-1]) - first[:-1].repeat(first[1:] - first[:-1]),
+        )
+        memo = new_memo(size * (128 if shakes else 32), 3)
         sets = np.zeros((size, 2), np.uint64)
         return Walker(numbers, sets, memo, random, unsettled, ranked, steps, *neighbours, self.prune_nats)
 

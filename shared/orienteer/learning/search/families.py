@@ -148,13 +148,16 @@ def fill_gains(
     lists, scores = np.empty((3, size + 1), np.int64), np.empty((2, size + 1))
     parents, extras, others, quick, additive = lists[0], lists[1], lists[2], scores[0], scores[1]
     for child in range(part, size, parts):
-        held, count, extras[0] = 0, 1, NO_VARIABLE
+        held, count, extras[0], needed = 0, 1, NO_VARIABLE, False
         for other in range(0 if signal[STOP] else size):
             parents[held] = extras[count] = other
+            needed |= wanted[child, other]
             held, count = (
                 held + parents_of[child, other],
                 count + (wanted[child, other] > parents_of[child, other]),
             )
+        if not needed:
+            continue
         quick[0], quick[1:count], additive[:count], summed = (
             0,
             -np.inf,

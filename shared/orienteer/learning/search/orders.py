@@ -8,7 +8,7 @@ from orienteer.arrays import Floats, Nodes
 from orienteer.compiled import Record, bare_kernel, borrowing_kernel, kernel
 from orienteer.learning.search.memo import scramble, set_key
 from orienteer.learning.search.parents import add_chances, best_parents
-from orienteer.learning.search.steps import ONE, TOLERANCE, Steps
+from orienteer.learning.search.steps import IDLE, ONE, TOLERANCE, Steps, row_for
 from orienteer.statistics.bitsets import Words, lowest_bit
 from orienteer.statistics.elementary import log
 from orienteer.threads import DONE, STOP, Signal
@@ -32,6 +32,7 @@ class Walker(Record):
     unsettled: Nodes
     """Whether each variable may have a better place now."""
     ranked: Nodes
+    """Each variable's links, counted from its first, as they were last sorted by position."""
     steps: Steps
     start: Nodes
     """Where each variable's `links` start."""
@@ -69,8 +70,8 @@ def walk(
         for link in walker.links[walker.start[variable] : walker.start[variable + 1]]:
             if numbers[link[OTHER], POSITION] < numbers[variable, POSITION]:
                 available |= np.uint64(link[THEIR_BIT])
-        sets[variable, AVAILABLE], sets[variable, CHOSEN], walker.unsettled[variable] = available, 0, 1
-        _choose_again(walker, variable)
+        sets[variable, AVAILABLE], walker.unsettled[variable] = available, 1
+        numbers[variable, VALUE], sets[variable, CHOSEN] = best_parents(walker.steps, variable, available)
     for shake in range(shakes + 1):
         if shake:
             _shake(walker)
@@ -138,11 +139,16 @@ def _move(
 ) -> float:
     """Put the variable in a gap between its neighbours, drawn by its score at this temperature. Gives the
     gain."""
-    links = walker.links[walker.start[variable] : walker.start[variable + 1]]
-    numbers, sets, ranked = walker.numbers, walker.sets, walker.ranked
-    count, now, required = len(links), 0, walker.steps.candidates.required
-    for at in range(count):
-        position, place = numbers[links[at, OTHER], POSITION], at
+    first, end, numbers, sets = (
+        walker.start[variable],
+        walker.start[variable + 1],
+        walker.numbers,
+        walker.sets,
+    )
+    links, ranked, count, now = walker.links[first:end], walker.ranked[first:end], end - first, 0
+    for place in range(count):
+        at = ranked[place]
+        position = numbers[links[at, OTHER], POSITION]
         while place and numbers[links[ranked[place - 1], OTHER], POSITION] > position:
             ranked[place], place = ranked[place - 1], place - 1
         ranked[place] = at
@@ -158,12 +164,9 @@ def _move(
                 break
             other, their_bit, my_bit = link[OTHER], np.uint64(link[THEIR_BIT]), np.uint64(link[MY_BIT])
             place, available = place + step, available ^ their_bit
-            # Losing a candidate that it does not use changes nothing for a variable.
-            if my_bit & (sets[other, CHOSEN] | required[other] | ~sets[other, AVAILABLE]):
-                flipped = _look_up(walker, other, sets[other, AVAILABLE] ^ my_bit)[0]
-                theirs += flipped - numbers[other, VALUE]
-            if their_bit & (chosen | required[variable] | available):
-                mine, chosen = _look_up(walker, variable, available)
+            their_set, value = sets[other, AVAILABLE] ^ my_bit, numbers[other, VALUE]
+            theirs += _after_flip(walker, other, their_set, my_bit, value, sets[other, CHOSEN])[0] - value
+            mine, chosen = _after_flip(walker, variable, available, their_bit, mine, chosen)
             total = theirs + mine - numbers[variable, VALUE]
             merit = total + _noise(walker.random, temperature)
             if merit > best:
@@ -181,8 +184,7 @@ def _move(
         link = links[ranked[now + step if gap > now else now - 1 - step]]
         for child, bit in ((link[OTHER], np.uint64(link[MY_BIT])), (variable, np.uint64(link[THEIR_BIT]))):
             sets[child, AVAILABLE] ^= bit
-            if bit & (sets[child, CHOSEN] | required[child] | sets[child, AVAILABLE]):
-                _choose_again(walker, child)
+            _choose_again(walker, child, bit)
     return gain
 
 
@@ -195,9 +197,13 @@ def _noise(random: Words, temperature: float) -> float:
 
 
 @borrowing_kernel
-def _choose_again(walker: Walker, child: int) -> None:
-    available = walker.sets[child, AVAILABLE]
-    walker.numbers[child, VALUE], chosen = _look_up(walker, child, available)
+def _choose_again(walker: Walker, child: int, bit: np.uint64) -> None:
+    available, value, chosen = (
+        walker.sets[child, AVAILABLE],
+        walker.numbers[child, VALUE],
+        walker.sets[child, CHOSEN],
+    )
+    walker.numbers[child, VALUE], chosen = _after_flip(walker, child, available, bit, value, chosen)
     touched = chosen ^ walker.sets[child, CHOSEN]
     walker.sets[child, CHOSEN] = chosen
     if touched:
@@ -208,6 +214,25 @@ def _choose_again(walker: Walker, child: int) -> None:
 
 
 @borrowing_kernel
+def _after_flip(
+    walker: Walker, child: int, available: np.uint64, bit: np.uint64, value: float, chosen: np.uint64
+) -> tuple[float, np.uint64]:
+    """A family's value and parents, now that one candidate has joined or left those `available`.
+
+    Losing one that it does not use changes nothing. Nor does gaining one that left these parents alone
+    before.
+    """
+    if bit & (chosen | walker.steps.candidates.required[child]):
+        return _look_up(walker, child, available)
+    if not bit & available or bit & walker.steps.sets[row_for(walker.steps, child, chosen), IDLE]:
+        return value, chosen
+    value, found = _look_up(walker, child, available)
+    if found == chosen:
+        walker.steps.sets[row_for(walker.steps, child, chosen), IDLE] |= bit
+    return value, found
+
+
+@bare_kernel
 def _look_up(walker: Walker, child: int, available: np.uint64) -> tuple[float, np.uint64]:
     key = set_key(child, available)
     entry = walker.memo[key & np.uint64(len(walker.memo) - 1)]

@@ -53,12 +53,13 @@ def gains_of(
     in_full: float,
     progress: Progress = unwatched,
     thorough: bool = True,
+    known: Floats | None = None,
 ) -> Floats:
-    """What each wanted arc adds to its child's other parents, and -inf for the rest.
+    """What each wanted arc adds to its child's other parents, and for the rest what is `known`, or -inf.
 
     An arc outside the DAG gets its full score if it seems to add over `in_full` nats.
     """
-    gains = np.full(dag.shape, -np.inf)
+    gains = np.full(dag.shape, -np.inf) if known is None else known.T
     parts = min(thread_count(), len(dag), 1 + len(dag) ** 2 * study.rows // THREAD_WORTH)
     scorers = [scorer_for(study, part, thorough) for part in range(parts)]
     parents, wanted = dag.T.copy(), wanted.T.copy()  # the kernel has a row for each child
@@ -68,6 +69,24 @@ def gains_of(
 
     run_watched(fill_share, parts, progress, is_small(study))
     return gains.T
+
+
+@once_per_study
+def _last_gains(study: Study) -> dict[bool, tuple[Mask, Floats]]:
+    return {}
+
+
+def all_gains(study: Study, dag: Mask, progress: Progress, thorough: bool) -> Floats:
+    """The gains of every possible arc, worked out again only for the children whose parents have changed.
+
+    They hold until the next call.
+    """
+    wanted, last = study.possible(study.knowledge), _last_gains(study)
+    before, gains = last.pop(thorough, (dag, None))
+    changed = wanted if gains is None else wanted & (before != dag).any(0)
+    last.clear()
+    last[thorough] = dag, gains_of(study, dag, changed, 0.0, progress, thorough, gains)
+    return last[thorough][1]
 
 
 def gains_by_kind(study: Study, dag: Mask) -> Floats:

@@ -27,7 +27,7 @@ SLACK = 1.0
 
 BY_QUICK, BY_SUM = range(2)
 """The two views of a change: by the quick score, and by a sum of effects."""
-KEY, PARENTS, KNOWN, GOOD = 0, 1, 2, 4
+KEY, PARENTS, KNOWN, GOOD, IDLE = 0, 1, 2, 4, 6
 """KNOWN and GOOD each take a word for either view."""
 QUICK, FULL = range(2)
 MOST_SETS = 1 << 16
@@ -54,7 +54,8 @@ class Steps(Record):
     row_of: Nodes
     """By hash. The last entry counts the rows that have been taken."""
     sets: Words
-    """The KEY, the PARENTS, the candidates whose change is KNOWN, and those whose change is GOOD."""
+    """The KEY, the PARENTS, the candidates whose change is KNOWN, those whose change is GOOD, and the IDLE
+    ones, whose coming did not change the choice of these parents."""
     values: Floats
     """The log posterior by the QUICK and by the FULL score, or NaN until it is needed."""
     changes: Floats
@@ -66,7 +67,7 @@ class Steps(Record):
 def new_steps(scorer: Scorer, candidates: Candidates) -> Steps:
     size, width = candidates.members.shape
     rows = min(1 << (96 * max(size, width * width // 8)).bit_length(), MOST_SETS)
-    sets = np.empty((rows, 6), np.uint64)  # the system commits only the pages that are touched
+    sets = np.empty((rows, IDLE + 1), np.uint64)  # the system commits only the pages that are touched
     sets[0] = 0
     room = np.empty((2, MAX_PARENTS + 1), np.int64), np.empty(MAX_PARENTS + 1)
     row_of = np.zeros(rows + 1, np.int64)
@@ -80,7 +81,7 @@ def row_for(steps: Steps, child: int, parents: np.uint64) -> int:
     if steps.sets[row, KEY] != key:
         row = steps.row_of[key & np.uint64(last)] = steps.row_of[last + 1] & last
         steps.row_of[last + 1] += 1
-        for field in range(KNOWN, GOOD + 2):
+        for field in range(KNOWN, IDLE + 1):
             steps.sets[row, field] = 0
         steps.sets[row, KEY], steps.sets[row, PARENTS] = key, parents
         steps.values[row, QUICK] = steps.values[row, FULL] = np.nan
