@@ -28,7 +28,7 @@ from orienteer.statistics.sampling import sampled_rows
 
 __all__ = ["State", "find", "orientation", "rough_search", "scoring", "skeleton"]
 
-PILOT_ROWS, NUMERIC_PILOT_ROWS = 100_000, 20_000
+PILOT_ROWS = 20_000
 """A longer table is searched on this many of its rows first, and then the outcome is refined on all."""
 
 
@@ -94,10 +94,9 @@ def _first_look(study: Study) -> Study:
 
 @once_per_study
 def _pilot(study: Study) -> Study | None:
-    most = NUMERIC_PILOT_ROWS if study.numeric.any() else PILOT_ROWS
-    if study.rows <= 1.5 * most:
+    if study.rows <= 1.5 * PILOT_ROWS:
         return None
-    rows = sampled_rows(study.rows, most)
+    rows = sampled_rows(study.rows, PILOT_ROWS)
     return study.with_values([column.values[rows] for column in study.columns])
 
 

@@ -20,7 +20,7 @@ from orienteer.progress import Progress, portion
 
 EXTRA_ROUNDS = 4
 """The most that follow the planned ones, while an arc outside the candidates would still help."""
-SAMPLES, SAMPLED_MOVES = 10, 240
+SAMPLES, SAMPLED_MOVES = 6, 160
 """Each walker samples this many orders, or more if that takes no more moves."""
 
 
