@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from orienteer.arrays import Floats, Nodes, Singles
+from orienteer.arrays import Nodes, Singles
 from orienteer.compiled import bare_kernel, summing_kernel
 from orienteer.scores.bench import MAX_INPUTS, Bench
 from orienteer.scores.cases import CHANGE, CURVATURE, GRADIENT, fill_change, fill_products
@@ -126,11 +126,11 @@ def _negentropy(bench: Bench, residuals: Singles) -> float:
         bench.cases.rows[1 : BINS + 1],
         bench.cases.odds[0, :BINS],
     )
-    reach = np.float32(STEPS * BINS / 2)
+    middle, last = np.float32(STEPS * BINS / 2), np.float32(STEPS * (BINS - 1) - 1)
     for row in range(rows):
-        place = residuals[row] * scale + reach
+        place = residuals[row] * scale + middle
         place = place if place > 0 else np.float32(0)
-        places[row] = min(np.int32(place if place < 2 * reach else 2 * reach), STEPS * (BINS - 1) - 1)
+        places[row] = np.int32(place if place < last else last)
     tallies[:] = 0
     for row in range(rows):
         tallies[np.uint64(places[row]) // np.uint64(STEPS)] += (1 << 32) + (places[row] & (STEPS - 1))

@@ -12,7 +12,7 @@ from orienteer.statistics.counting import Categories
 from orienteer.statistics.expansions import Curves
 from orienteer.statistics.features import MAX_OUTCOMES, SAMPLE_ROWS, Features, blank_features
 from orienteer.statistics.grams import Expansion, fill_classes, fill_from_pairs
-from orienteer.statistics.normal import KNOT, fill_bounds, is_tied
+from orienteer.statistics.normal import fill_bounds, is_tied, room_for
 from orienteer.statistics.sampling import sampled_rows
 from orienteer.statistics.state_features import describe_categories
 from orienteer.statistics.state_orders import new_room
@@ -37,8 +37,8 @@ def features_of(columns: Sequence[Column], categories: Categories) -> Features:
     for at, values in numbers.items():
         features.steps[at] = curves[at].step
         if is_tied(ordered[at]):
-            room = np.empty((KNOT + 1, len(values)))
-            features.rounding[at] = fill_bounds(read_only(values), ordered[at], room, features.bounds[at])
+            room = room_for(values)
+            features.rounding[at] = fill_bounds(read_only(values), ordered[at], *room, features.bounds[at])
             features.graded[at], features.entropy[at] = True, np.inf
     totals = count_rows(categories.bits)
     pairs = np.empty((len(totals) * (len(totals) <= MAX_PAIRED_STATES),) * 2)

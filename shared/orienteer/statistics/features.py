@@ -6,8 +6,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from orienteer.arrays import Floats as Floats
-from orienteer.arrays import Integers
+from orienteer.arrays import Floats, Integers
 from orienteer.compiled import Record
 
 MAX_OUTCOMES = 10

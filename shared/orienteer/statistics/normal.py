@@ -5,8 +5,8 @@ from statistics import NormalDist
 
 import numpy as np
 
-from orienteer.arrays import Floats, Singles
-from orienteer.compiled import bare_kernel, borrowing_kernel, read_only
+from orienteer.arrays import Floats, Nodes, Singles
+from orienteer.compiled import bare_kernel, read_only
 
 EDGE = 7.0
 """Stands for infinity."""
@@ -20,22 +20,29 @@ _SHARES = np.array([NormalDist().cdf(score) for score in _GRID])
 FIRST_KNOT, KNOT_STEP = 80, 5
 
 
-@borrowing_kernel
-def locate(knots: Floats, value: float) -> int:
-    """The last of the sorted knots that is not above the value, or else the first."""
-    low, span = 0, len(knots)
+@bare_kernel
+def _locate(knots: Floats, values: Floats, places: Nodes) -> None:
+    """For each value, the last of the sorted knots that is not above it, or else the first.
+
+    All the searches take each step together, so that none waits on its last.
+    """
+    places[: len(values)], span = 0, len(knots)
     while span > 1:
         half = span >> 1
-        low, span = low + half * (knots[np.uint64(low + half)] <= value), span - half
-    return low
+        for row in range(len(values)):
+            places[row] += half * (knots[np.uint64(places[row] + half)] <= values[row])
+        span -= half
 
 
-@borrowing_kernel
-def _interpolated(value: float, knots: Floats, scores: Floats) -> float:
-    low = locate(knots, value)
-    high = low + (low + 1 < len(knots))
-    share = (value - knots[low]) / (knots[high] - knots[low]) if high > low and value > knots[low] else 0.0
-    return scores[low] + share * (scores[high] - scores[low])
+@bare_kernel
+def _score_of(share: float) -> float:
+    """The standard Gaussian's quantile."""
+    low, high = 0, len(_GRID) - 1
+    while high - low > 1:
+        middle = (low + high) >> 1
+        low, high = (middle, high) if _SHARES[middle] <= share else (low, middle)
+    along = min(max((share - _SHARES[low]) / (_SHARES[high] - _SHARES[low]), 0.0), 1.0)
+    return _GRID[low] + along * (_GRID[high] - _GRID[low])
 
 
 @bare_kernel
@@ -49,7 +56,7 @@ def fill_intervals(table: Floats, size: int) -> float:
     for at in range(size):
         count = table[COUNT, at]
         through += count
-        high = _interpolated(through / total, _SHARES, _GRID)
+        high = _score_of(through / total)
         mass = (math.exp(-low * low / 2) - math.exp(-high * high / 2)) / math.sqrt(2 * math.pi)
         mean = min(max(mass * total / max(count, 1e-9), low), high)
         table[LOW, at], table[HIGH, at], table[MEAN, at] = low, high, mean
@@ -85,18 +92,23 @@ def in_order(values: Floats) -> Floats:
     return ordered[: ordered.searchsorted(np.nan)]
 
 
+def room_for(values: Floats) -> tuple[Floats, Nodes]:
+    """The `table` and `places` that a kernel needs for these values."""
+    return np.empty((KNOT + 1, max(len(values), len(_GRID)))), np.empty(len(values), np.int64)
+
+
 def normal_scores(values: Floats) -> Floats:
     """Equal values get equal scores, and missing ones stay missing."""
     ordered = in_order(values)
     if not len(ordered):
         return values
     scores = np.empty(len(values))
-    fill_scores(read_only(values), ordered, np.empty((KNOT + 1, max(len(ordered), len(_GRID)))), scores)
+    fill_scores(read_only(values), ordered, *room_for(values), scores)
     return scores
 
 
 @bare_kernel
-def fill_scores(values: Floats, ordered: Floats, table: Floats, scores: Floats) -> None:
+def fill_scores(values: Floats, ordered: Floats, table: Floats, places: Nodes, scores: Floats) -> None:
     size = 0
     if is_tied(ordered):
         size = fill_runs(ordered, table)
@@ -110,17 +122,22 @@ def fill_scores(values: Floats, ordered: Floats, table: Floats, scores: Floats) 
                     size += 1
                 table[COUNT, size - 1] += 1
                 table[MEAN, size - 1] += (_GRID[at] - table[MEAN, size - 1]) / table[COUNT, size - 1]
-    knots, means = table[KNOT, :size], table[MEAN, :size]
+    knots, means, slopes = table[KNOT, :size], table[MEAN], table[HIGH]
+    for at in range(size):
+        slopes[at] = (means[at + 1] - means[at]) / (knots[at + 1] - knots[at]) if at + 1 < size else 0.0
+    _locate(knots, values, places)
     for row in range(len(values)):
-        scores[row] = _interpolated(values[row], knots, means) + 0 * values[row]  # NaN stays NaN
+        place = np.uint64(places[row])
+        past = values[row] - knots[place]
+        scores[row] = means[place] + slopes[place] * (0.0 if past < 0 else past)  # NaN stays NaN
 
 
 @bare_kernel
-def fill_bounds(values: Floats, ordered: Floats, table: Floats, bounds: Singles) -> float:
+def fill_bounds(values: Floats, ordered: Floats, table: Floats, places: Nodes, bounds: Singles) -> float:
     """The two ends of each value's interval. Gives what `fill_intervals` does."""
     size = fill_runs(ordered, table)
     rounding = fill_intervals(table, size)
+    _locate(table[KNOT, :size], values, places)
     for row in range(len(values)):
-        at = locate(table[KNOT, :size], values[row])
-        bounds[0, row], bounds[1, row] = table[LOW, at], table[HIGH, at]
+        bounds[0, row], bounds[1, row] = table[LOW, places[row]], table[HIGH, places[row]]
     return rounding

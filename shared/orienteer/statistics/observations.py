@@ -57,7 +57,7 @@ def new_scratch(data: Observations) -> Scratch:
     )
 
 
-@lru_cache(maxsize=1)
+@lru_cache(maxsize=2)
 def _logs(size: int) -> Floats:
     logs = np.zeros((size, 3))
     _fill_logs(logs)

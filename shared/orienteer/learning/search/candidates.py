@@ -1,20 +1,27 @@
 """Chooses the few variables that are worth trying as each one's parents."""
 
-import numpy as np
+from typing import Any
 
-from orienteer.arrays import Floats, Mask, Nodes
+import numpy as np
+from numpy.typing import NDArray
+
+from orienteer.arrays import Floats, Mask, Nodes, Singles
 from orienteer.compiled import bare_kernel
 from orienteer.graphs.marks import ends_of
 from orienteer.learning.search.families import MAX_PARENTS
 
+Merits = NDArray[np.floating[Any]]
 
-def candidates_among(possible: Mask, needed: Mask, association: Floats, wanted: Mask) -> Mask:
+
+def candidates_among(possible: Mask, needed: Mask, association: Singles, wanted: Mask) -> Mask:
     """The needed and wanted pairs, in both directions, less the weakest of a variable that has too many."""
     wanted = wanted | needed
     among = (wanted | wanted.T) & possible
     if among.sum(0).max() < MAX_PARENTS:
         return among
-    return strongest(np.where(among, np.maximum(association, 0) + 1e12 * needed, -np.inf), MAX_PARENTS - 1)
+    return strongest(
+        np.where(among, association.clip(0).astype(float) + 1e12 * needed, -np.inf), MAX_PARENTS - 1
+    )
 
 
 def promising(dag: Mask, gains: Floats, numeric: Mask, count: int) -> Mask:
@@ -31,7 +38,7 @@ def promising(dag: Mask, gains: Floats, numeric: Mask, count: int) -> Mask:
     return wanted
 
 
-def strongest(merits: Floats, count: int, without: Mask | None = None) -> Mask:
+def strongest(merits: Merits, count: int, without: Mask | None = None) -> Mask:
     """The `count` greatest finite entries of each column. It is quickest if the columns are contiguous."""
     mask = np.zeros(merits.shape, np.bool_) if without is None else without.T.copy()
     keep_greatest(np.ascontiguousarray(merits.T), np.empty(count + 1, np.int64), mask)
@@ -39,7 +46,7 @@ def strongest(merits: Floats, count: int, without: Mask | None = None) -> Mask:
 
 
 @bare_kernel
-def keep_greatest(merits: Floats, room: Nodes, mask: Mask) -> None:
+def keep_greatest(merits: Merits, room: Nodes, mask: Mask) -> None:
     """`mask` comes in with the entries to pass over."""
     for row in range(len(merits)):
         found = fill_greatest(merits[row], mask[row], room)
@@ -49,7 +56,7 @@ def keep_greatest(merits: Floats, room: Nodes, mask: Mask) -> None:
 
 
 @bare_kernel
-def fill_greatest(merits: Floats, passed_over: Mask, places: Nodes) -> int:
+def fill_greatest(merits: Merits, passed_over: Mask, places: Nodes) -> int:
     """Fill all but the last of the `places`, greatest first, as far as there are finite merits."""
     found, least = 0, -np.inf
     for at in range(len(merits)):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from orienteer.arrays import Floats, Mask, Nodes
+from orienteer.arrays import Floats, Mask, Nodes, Singles
 from orienteer.graphs.marks import ends_of
 from orienteer.learning.knowledge import Knowledge
 from orienteer.learning.search.effort import effort_for
@@ -19,7 +19,7 @@ from orienteer.learning.search.orders import (
     Walker,
     walk,
 )
-from orienteer.learning.search.scorers import all_gains, gains_of, is_small, scorer_for
+from orienteer.learning.search.scorers import is_small, scorer_for
 from orienteer.learning.search.steps import Candidates, Steps, new_steps
 from orienteer.learning.study import Study
 from orienteer.progress import Progress
@@ -33,23 +33,10 @@ WALKERS = 2
 """Fixed, so that the graph does not depend on the number of threads."""
 
 
-def arc_gains(study: Study, dag: Mask, wanted: Mask, progress: Progress, thorough: bool = True) -> Floats:
-    """What each wanted arc adds to its child's other parents, beyond its floor, and -inf for the rest."""
-    parents = dag & study.varies[:, None]
-    if wanted is study.possible(study.knowledge):
-        gains = all_gains(study, parents, progress, thorough) - floors_of(study).T
-    else:
-        gains = gains_of(study, parents, wanted, 0.0, progress, thorough)
-        gains -= floors_of(study).T
-    if not study.varies.all():  # one value says nothing, though it can change which kind of family fits best
-        gains[wanted & ~np.outer(study.varies, study.varies)] = 0
-    return gains
-
-
 class Climb:
     """An order of the variables and its best DAG."""
 
-    def __init__(self, study: Study, knowledge: Knowledge, association: Floats, positions: Floats) -> None:
+    def __init__(self, study: Study, knowledge: Knowledge, association: Singles, positions: Floats) -> None:
         self.study, self.knowledge = study, knowledge
         self.positions, self._association = positions.copy(), association
         self.dag = np.zeros((len(positions),) * 2, np.bool_)
@@ -138,14 +125,14 @@ class Climb:
         return Walker(numbers, sets, memo, random, unsettled, ranked, steps, *neighbours, self.prune_nats)
 
 
-def _along_strongest_tree(association: Floats) -> Floats:
+def _along_strongest_tree(association: Singles) -> Floats:
     """The order in which Prim's algorithm grows the tree of strongest associations, from its best-linked
     variable.
 
     From a random order a long chain gets opposed stretches, which moves of single variables are slow to turn.
     """
     strength = association.clip(0)
-    positions, nearest = np.empty(len(strength)), 1e-9 * strength.sum(0)
+    positions, nearest = np.empty(len(strength)), 1e-9 * strength.sum(0, dtype=np.float64)
     for place in range(len(strength)):
         variable = nearest.argmax()
         positions[variable], nearest[variable] = place, -1

@@ -7,8 +7,6 @@ than that wins, however many nats the score would give for the other way.
 import math
 from dataclasses import dataclass
 
-import numpy as np
-
 from orienteer.arrays import Floats, Mask
 from orienteer.graphs.marks import DEFINITIVE, LINE, Pair, pairs
 from orienteer.learning.beliefs import CERTAIN, log_odds, strong
@@ -43,7 +41,7 @@ def with_experts(evidence: Evidence, knowledge: Knowledge, threshold: float) -> 
     """The graph with each edge directed if all the evidence for one direction reaches the threshold."""
     dag, support, links = evidence.dag, evidence.support, evidence.dag | evidence.dag.T
     unshown = dag & knowledge.claimed & ~knowledge.defined & (support <= 0)
-    by_data = np.where(links, evidence.direction_odds, 0.0)
+    by_data = evidence.direction_odds * links
     # A column with one value gains and loses nothing. Its arcs make colliders that the data know nothing of.
     if (silent := unshown & (support == 0)).any():
         with_them, without = (SettledGraph(dag, None, each).marks for each in (None, silent))

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from orienteer.arrays import Floats, Mask, Nodes
-from orienteer.compiled import Record, bare_kernel, borrowing_kernel, kernel
+from orienteer.arrays import Floats, Mask, Nodes, Singles
+from orienteer.compiled import Record, bare_kernel, borrowing_kernel
 from orienteer.learning.search.memo import arc_key, recall, remember, scramble
 from orienteer.scores.bench import Bench
 from orienteer.scores.dispatch import KINDS, additive_scores, full_score, is_summed, quick_score
@@ -20,8 +20,9 @@ class Scorer(Record):
     bench: Bench
     memo: Words
     family: Nodes
-    """Room for two lists of variables."""
+    """Room for four lists of variables."""
     spare: Floats
+    """Room for two lists of scores."""
     thorough: int
     """If not, the quick score has the last word."""
 
@@ -93,11 +94,8 @@ def may_add_up(scorer: Scorer, child: int) -> bool:
 @bare_kernel
 def additive_gains(scorer: Scorer, child: int, parents: Nodes, extras: Nodes, gains: Floats) -> None:
     """What each of `extras` would add to a sum of the sorted `parents`' effects, by least squares."""
-    if not scorer.bench.data.categories.states[child]:  # that takes less time than looking it up
-        additive_scores(scorer.bench, child, parents, extras, gains)
-        return
     base, memo, count = scramble(_family_key(child, parents)), scorer.memo, 0
-    unknown, found = scorer.family[1], scorer.spare
+    unknown, found = scorer.family[1], scorer.spare[0]
     for at in range(len(extras)):
         gains[at], unknown[count] = recall(memo, base ^ arc_key(extras[at], child)), extras[at]
         count += np.isnan(gains[at])
@@ -129,56 +127,45 @@ def fill_gains_by_kind(scorer: Scorer, parents_of: Mask, gains: Floats) -> None:
             gains[child, kind] = scorer.bench.gains[kind]
 
 
-@kernel
+@bare_kernel
 def fill_gains(
     scorer: Scorer,
     parents_of: Mask,
     wanted: Mask,
+    floors: Singles,
     gains: Floats,
-    in_full: float,
-    part: int,
-    parts: int,
+    in_full: bool,
+    children: Nodes,
     signal: Signal,
 ) -> None:
-    """For every `parts`-th child: what each wanted parent adds to its other parents. Rows are children.
+    """What each wanted parent adds to a child's other parents, beyond any `floors`. Rows are children.
 
-    A present parent gets its full score, and so does any other that seems to add over `in_full` nats.
+    If they are wanted `in_full`, a present parent gets its full score, and so does any other that seems to
+    gain.
     """
-    size = len(gains)
-    lists, scores = np.empty((3, size + 1), np.int64), np.empty((2, size + 1))
-    parents, extras, others, quick, additive = lists[0], lists[1], lists[2], scores[0], scores[1]
-    for child in range(part, size, parts):
-        held, count, extras[0], needed = 0, 1, NO_VARIABLE, False
-        for other in range(0 if signal[STOP] else size):
+    bench, parents, extras, others = scorer.bench, scorer.family[2], scorer.family[3], scorer.family[1]
+    quick, additive = scorer.spare[1], scorer.spare[0]
+    for done, child in enumerate(children):
+        held, count, extras[0] = 0, 1, NO_VARIABLE
+        for other in range(0 if signal[STOP] else len(gains)):
             parents[held] = extras[count] = other
-            needed |= wanted[child, other]
-            held, count = (
-                held + parents_of[child, other],
-                count + (wanted[child, other] > parents_of[child, other]),
-            )
-        if not needed:
-            continue
-        quick[0], quick[1:count], additive[:count], summed = (
-            0,
-            -np.inf,
-            -np.inf,
-            is_summed(scorer.bench, child),
-        )
-        if not summed:
+            held += parents_of[child, other]
+            count += wanted[child, other] > parents_of[child, other]
+        quick[:count], quick[0], additive[:count] = -np.inf, 0, -np.inf
+        if not is_summed(bench, child):
             quick_scores(scorer, child, parents[:held], extras[:count], quick)
-        if summed or (in_full < np.inf and may_add_up(scorer, child)):
-            additive_scores(scorer.bench, child, parents[:held], extras[1:count], additive[1:])
-        whole = score_of(scorer, child, parents[:held], NO_VARIABLE, True) if in_full < np.inf else 0.0
+        if is_summed(bench, child) or (in_full and may_add_up(scorer, child)):
+            additive_scores(bench, child, parents[:held], extras[1:count], additive[1:])
+        whole = score_of(scorer, child, parents[:held], NO_VARIABLE, in_full)
         for at in range(1, count):
             gain = max(quick[at] - quick[0], additive[at])
-            if gain > in_full:
+            if in_full and gain > 0:
                 gain = score_of(scorer, child, parents[:held], extras[at], True) - whole
-            gains[child, extras[at]] = gain
-        for dropped in range(held):
+            gains[child, extras[at]] = gain - floors[child, extras[at]] if len(floors) else gain
+        for dropped, parent in enumerate(parents[:held]):
             for at in range(held - 1):
                 others[at] = parents[at + (at >= dropped)]
-            if wanted[child, parents[dropped]]:
-                gains[child, parents[dropped]] = whole - score_of(
-                    scorer, child, others[: held - 1], NO_VARIABLE, True
-                )
-        signal[DONE] = child / size
+            if wanted[child, parent]:
+                gain = whole - score_of(scorer, child, others[: held - 1], NO_VARIABLE, in_full)
+                gains[child, parent] = gain - floors[child, parent] if len(floors) else gain
+        signal[DONE] = done / len(children)

@@ -10,7 +10,7 @@ import math
 
 import numpy as np
 
-from orienteer.arrays import Floats, Mask, Nodes
+from orienteer.arrays import Floats, Mask, Nodes, Singles
 from orienteer.compiled import bare_kernel
 from orienteer.learning.search.candidates import fill_greatest
 from orienteer.learning.search.scorers import associations
@@ -26,10 +26,10 @@ USUAL_PRICE = 7.0
 
 
 @once_per_study
-def floors_of(study: Study) -> Floats:
+def floors_of(study: Study) -> Singles:
     """In nats, for each pair."""
     size, features, model = len(study.names), study.data.features, study.model
-    floors = np.zeros((size, size))
+    floors = np.zeros((size, size), np.float32)
     smooth = study.numeric | (features.graded & (features.rounding < SMOOTH_ROUNDING))
     if smooth.any():
         shape = (model.floor * study.rows, model.floor_share, model.most_of_detour, model.most_of_known)
@@ -45,7 +45,13 @@ def floors_of(study: Study) -> Floats:
 
 @bare_kernel
 def fill_floors(
-    association: Floats, smooth: Mask, rule: Floats, thirds: Nodes, none: Mask, known: Floats, floors: Floats
+    association: Singles,
+    smooth: Mask,
+    rule: Floats,
+    thirds: Nodes,
+    none: Mask,
+    known: Floats,
+    floors: Singles,
 ) -> None:
     """A detour is the weaker step of the best path through a third variable. Three categories leave no
     trace."""

@@ -34,7 +34,7 @@ def _callers(scorer: Scorer) -> list[Job]:
     mask, matrix = numba.boolean[:, ::1], numba.float64[:, ::1]
     return [
         Job(walk, (numba.typeof(specimen), whole, whole, matrix, line)),
-        Job(fill_gains, (own, mask, mask, matrix, numba.float64, whole, whole, line)),
+        Job(fill_gains, (own, mask, mask, numba.float32[:, ::1], matrix, numba.boolean, whole[::1], line)),
         Job(fill_gains_by_kind, (own, mask, matrix)),
         Job(family_score, (own, whole, whole[::1])),
     ]

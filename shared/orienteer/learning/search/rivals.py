@@ -12,7 +12,7 @@ import numpy as np
 from orienteer.arrays import Floats, Mask
 from orienteer.learning.hidden.factors import find_factors
 from orienteer.learning.search.climbing import Climb
-from orienteer.learning.search.rounds import search_space
+from orienteer.learning.search.rounds import SearchSpaces
 from orienteer.learning.search.state import State
 from orienteer.learning.search.texture import crowding, is_smooth
 from orienteer.learning.study import Study
@@ -39,7 +39,7 @@ def best_of_rivals(study: Study, state: State, progress: Progress) -> tuple[Stat
         return state, None
     if _explained_by_factors(study, state.dag) >= CROWDED * state.dag.sum():
         return state, None
-    among, weights, _ = search_space(study, state, study.knowledge, portion(progress, 0, 0.05))
+    among, weights, _ = SearchSpaces(study, study.knowledge).around(state, portion(progress, 0, 0.05))
     among = study.possible(study.knowledge) if size <= ALL_CANDIDATES else among
     climb, random = (
         Climb(study, study.knowledge, state.association, state.positions),

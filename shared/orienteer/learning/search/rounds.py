@@ -10,8 +10,9 @@ from orienteer.learning.beliefs import Trust
 from orienteer.learning.knowledge import Knowledge
 from orienteer.learning.reliability import MOST, weigh_experts
 from orienteer.learning.search.candidates import candidates_among, promising, strongest
-from orienteer.learning.search.climbing import Climb, arc_gains
+from orienteer.learning.search.climbing import Climb
 from orienteer.learning.search.effort import effort_for
+from orienteer.learning.search.gains import Gains
 from orienteer.learning.search.priors import arc_weights, sparseness
 from orienteer.learning.search.state import State
 from orienteer.learning.settling import SettledGraph
@@ -35,12 +36,14 @@ def improve(
     """Run a round for each of `shakes`. If they are `final`, sample the chances, and overlook no arc."""
     climb = Climb(study, knowledge, state.association, state.positions)
     climb.thorough = final or not effort_for(study).tables_first
-    among, size = study.possible(knowledge), len(state.dag)
+    among, size, spaces = (
+        study.possible(knowledge),
+        len(state.dag),
+        SearchSpaces(study, knowledge, climb.thorough),
+    )
     for step in range(len(shakes) + EXTRA_ROUNDS * final):
         watch, planned = portion(progress, 1 - 0.5**step, 1 - 0.5 ** (step + 1)), step < len(shakes)
-        wider, weights, helpful = search_space(
-            study, state, knowledge, portion(watch, 0, 0.1), climb.thorough
-        )
+        wider, weights, helpful = spaces.around(state, portion(watch, 0, 0.1))
         if not planned and not (helpful & ~among & (state.positions[:, None] < state.positions)).any():
             break
         among, count = wider, round(max(size, 25) * shakes[step]) if planned else 0
@@ -50,24 +53,29 @@ def improve(
     return state
 
 
-def search_space(
-    study: Study, state: State, knowledge: Knowledge, progress: Progress, thorough: bool = True
-) -> tuple[Mask, Floats, Mask]:
-    """The candidate arcs and the log priors that suit the DAG so far, and all the arcs that would improve
-    it."""
-    dag, effort, possible = state.dag, effort_for(study), study.possible(knowledge)
-    gains = arc_gains(study, dag, possible, progress, thorough and not effort.tables_first)
-    if thorough and effort.tables_first:  # a sum of effects seldom takes a parent that shows nothing alone
-        near = possible & (
-            strongest(state.association.T, effort.associated + effort.promising) | dag | knowledge.claimed
-        )
-        np.copyto(gains, arc_gains(study, dag, near, progress), where=near)
-    weights = arc_weights(sparseness(dag, knowledge), knowledge, _trust(knowledge, dag, gains))
-    wanted = strongest(state.association.T, effort.associated) | promising(
-        dag, gains, study.numeric, effort.promising
-    )
-    among = candidates_among(possible, (dag & possible) | knowledge.claimed, state.association, wanted)
-    return among, weights, -gains < weights
+class SearchSpaces:
+    """Chooses where each round searches."""
+
+    def __init__(self, study: Study, knowledge: Knowledge, thorough: bool = True) -> None:
+        self._study, self._knowledge, self._possible = study, knowledge, study.possible(knowledge)
+        self._effort = effort_for(study)
+        self._gains = Gains(study, self._possible, thorough and not self._effort.tables_first)
+        self._looks_closer = thorough and self._effort.tables_first
+
+    def around(self, state: State, progress: Progress) -> tuple[Mask, Floats, Mask]:
+        """The candidate arcs and the log priors that suit the DAG so far, and all the arcs that would improve
+        it."""
+        dag, effort, knowledge, possible = state.dag, self._effort, self._knowledge, self._possible
+        gains, association = self._gains.given(dag, progress), state.association.T
+        if self._looks_closer:  # a sum of effects seldom takes a parent that shows nothing alone
+            near = strongest(association, effort.associated + effort.promising) | dag | knowledge.claimed
+            near &= possible
+            np.copyto(gains, Gains(self._study, near).given(dag, progress), where=near)
+        weights = arc_weights(sparseness(dag, knowledge), knowledge, _trust(knowledge, dag, gains))
+        wanted = strongest(association, effort.associated)
+        wanted |= promising(dag, gains, self._study.numeric, effort.promising)
+        among = candidates_among(possible, (dag & possible) | knowledge.claimed, association, wanted)
+        return among, weights, -gains < weights
 
 
 def _trust(knowledge: Knowledge, dag: Mask, gains: Floats) -> Trust:

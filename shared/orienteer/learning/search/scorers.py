@@ -4,7 +4,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from orienteer.arrays import Floats, Mask
+from orienteer.arrays import Floats, Mask, Singles
 from orienteer.learning.search.families import Scorer, fill_gains, fill_gains_by_kind
 from orienteer.learning.search.memo import new_memo
 from orienteer.learning.search.readiness import make_ready
@@ -39,54 +39,37 @@ def scorer_for(study: Study, thread: int = 0, thorough: bool = True) -> Scorer:
         if fresh:
             benches[thread] = new_bench(study.data, study.scratch(thread), priors, study.model)
         fitted = int(thorough and len(study.data.features.gram) > 0)
-        scorer = Scorer(benches[thread], memo, np.empty((2, size), np.int64), np.empty(size), fitted)
+        scorer = Scorer(benches[thread], memo, np.empty((4, size), np.int64), np.empty((2, size)), fitted)
         if fresh:
             make_ready(scorer)
         scorers[thread, thorough] = scorer
     return scorers[thread, thorough]
 
 
-def gains_of(
+def put_gains(
     study: Study,
     dag: Mask,
     wanted: Mask,
-    in_full: float,
-    progress: Progress = unwatched,
-    thorough: bool = True,
-    known: Floats | None = None,
-) -> Floats:
-    """What each wanted arc adds to its child's other parents, and for the rest what is `known`, or -inf.
+    floors: Singles | None,
+    gains: Floats,
+    progress: Progress,
+    thorough: bool,
+) -> None:
+    """Put what each wanted arc adds to its child's other parents into `gains`, whose columns are contiguous.
 
-    An arc outside the DAG gets its full score if it seems to add over `in_full` nats.
+    With `floors`, which are symmetric, it is the full score beyond those. Without, it is the quick score.
     """
-    gains = np.full(dag.shape, -np.inf) if known is None else known.T
-    parts = min(thread_count(), len(dag), 1 + len(dag) ** 2 * study.rows // THREAD_WORTH)
+    children = np.flatnonzero(wanted.any(0))
+    parts = min(thread_count(), len(dag), 1 + len(dag) * len(children) * study.rows // THREAD_WORTH)
     scorers = [scorer_for(study, part, thorough) for part in range(parts)]
     parents, wanted = dag.T.copy(), wanted.T.copy()  # the kernel has a row for each child
+    least = np.zeros((0, 0), np.float32) if floors is None else floors
 
     def fill_share(part: int, signal: Signal) -> None:
-        fill_gains(scorers[part], parents, wanted, gains, in_full, part, parts, signal)
+        own = children[part::parts].copy()
+        fill_gains(scorers[part], parents, wanted, least, gains.T, floors is not None, own, signal)
 
     run_watched(fill_share, parts, progress, is_small(study))
-    return gains.T
-
-
-@once_per_study
-def _last_gains(study: Study) -> dict[bool, tuple[Mask, Floats]]:
-    return {}
-
-
-def all_gains(study: Study, dag: Mask, progress: Progress, thorough: bool) -> Floats:
-    """The gains of every possible arc, worked out again only for the children whose parents have changed.
-
-    They hold until the next call.
-    """
-    wanted, last = study.possible(study.knowledge), _last_gains(study)
-    before, gains = last.pop(thorough, (dag, None))
-    changed = wanted if gains is None else wanted & (before != dag).any(0)
-    last.clear()
-    last[thorough] = dag, gains_of(study, dag, changed, 0.0, progress, thorough, gains)
-    return last[thorough][1]
 
 
 def gains_by_kind(study: Study, dag: Mask) -> Floats:
@@ -105,16 +88,17 @@ def winning_families(study: Study, dag: Mask) -> tuple[str | None, ...]:
     )
 
 
-def associations(study: Study, progress: Progress = unwatched) -> Floats:
+def associations(study: Study, progress: Progress = unwatched) -> Singles:
     """What each variable alone tells of each other that it may be linked to, in nats. Callers share it."""
     if study not in _associations:
         possible, numeric = study.possible(study.knowledge), study.numeric
         linkable = possible | possible.T
         # A table tells much the same both ways.
         wanted = linkable & (np.tri(len(numeric), dtype=np.bool_) | numeric[:, None] | numeric)
-        gains = gains_of(study, np.zeros_like(wanted), wanted, np.inf, progress)
-        _associations[study] = np.maximum(gains, gains.T, order="C")
+        gains = np.full(wanted.shape, -np.inf)
+        put_gains(study, np.zeros_like(wanted), wanted, None, gains.T, progress, True)
+        _associations[study] = np.maximum(gains, gains.T, dtype=np.float32, order="C")
     return _associations[study]
 
 
-_associations: WeakKeyDictionary[Study, Floats] = WeakKeyDictionary()
+_associations: WeakKeyDictionary[Study, Singles] = WeakKeyDictionary()

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from orienteer.arrays import Floats, Mask
+from orienteer.arrays import Floats, Mask, Singles
 from orienteer.scores.models import SPARSE
 
 
@@ -10,7 +10,7 @@ from orienteer.scores.models import SPARSE
 class State:
     """Here, as in every matrix outside the kernels, `[a, b]` is about the arc from a to b."""
 
-    association: Floats
+    association: Singles
     """What each variable alone tells of each other, in nats. Symmetric."""
     positions: Floats
     """The order of the variables, as numbers between 0 and 1."""
