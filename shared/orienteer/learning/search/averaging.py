@@ -20,7 +20,8 @@ def least_error_dag(
     """Keep each link that is more likely than not, in its likelier direction.
 
     Turning arcs one at a time can make up colliders. So an edge that is reversible within the best DAG's
-    class keeps its direction there, and so does any group of turned arcs that the data refute.
+    class keeps its direction there, and so does any group of turned arcs that the data refute. A group
+    that needs more links must fit better: the sampled orders favour it only because more of them suit it.
     """
     pinned = SettledGraph(best, knowledge.allowed).marks == LINE
     dag = _by_majority(best, chances, pinned, knowledge)
@@ -35,7 +36,8 @@ def least_error_dag(
             sum(score(v, np.flatnonzero(arcs[:, v])) for v in np.flatnonzero(group).tolist())
             for arcs in (best, dag)
         )
-        if before - after > REFUTED:
+        patched = dag[:, group].sum() > best[:, group].sum()
+        if before - after > (0 if patched else REFUTED):
             refuted |= changed & group
     if not refuted.any():
         return dag

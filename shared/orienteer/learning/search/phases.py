@@ -30,6 +30,7 @@ __all__ = ["State", "find", "orientation", "rough_search", "scoring", "skeleton"
 
 PILOT_ROWS = 20_000
 """A longer table is searched on this many of its rows first, and then the outcome is refined on all."""
+FIRM = 0.99
 
 
 def skeleton(study: Study, progress: Progress) -> State:
@@ -113,13 +114,15 @@ def _order_given(study: Study, state: State, answered: Knowledge) -> Floats:
     """The order of an equivalent DAG that follows the claims, as near to the old order as may be.
 
     Turning one undirected edge can turn a whole tree of them, which moves of single variables seldom manage.
+    A doubtful link is left out, so that the collider that it makes does not stand in the way.
     """
     from networkx import DiGraph, lexicographical_topological_sort  # slow to import
 
-    graph = SettledGraph(state.dag, study.knowledge.allowed)
+    firm = state.dag & (state.chances + state.chances.T > FIRM)
+    graph = SettledGraph(firm, study.knowledge.allowed)
     beliefs = answered.opinions.direction.pooled({}) + CERTAIN * (answered.allowed & ~answered.allowed.T)
     graph.decide_in_turn(strong(beliefs, 0.5, graph.marks == LINE), "expert")
-    graph.decide_in_turn(pairs(state.dag), "data")
+    graph.decide_in_turn(pairs(firm), "data")
     extend(graph.marks, DEFINITIVE)
     order = lexicographical_topological_sort(DiGraph(graph.marks != NONE), state.positions.__getitem__)
     return np.argsort(list(order)) / len(state.positions)
