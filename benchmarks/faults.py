@@ -13,6 +13,18 @@ from tests.support.faults import SETTINGS, embedded_faults, fault_run, productio
 from tests.support.servers import Servers, production
 from tests.support.service import embedded
 
+LABELS = {
+    "jobs": "Jobs submitted and finished",
+    "answers": "Answers accepted",
+    "webhooks": "Webhook messages delivered",
+    "kills": "Times that a part was killed",
+    "freezes": "Times that a worker was frozen",
+    "steps run again": "Steps that had to be run again",
+    "requests repeated": "Requests that the caller had to repeat",
+    "webhooks refused": "Webhook attempts that the receiver refused",
+    "webhooks left hanging": "Webhook attempts that the receiver left hanging",
+}
+
 
 def run(quick: bool) -> str:
     size = {"jobs": 12, "rounds": 1} if quick else {"jobs": 1000, "rounds": 10}
@@ -22,8 +34,8 @@ def run(quick: bool) -> str:
             first = fault_run(service, embedded_faults(service), **size)
         with Servers(folder) as servers, production(servers, folder / "production", **SETTINGS) as service:
             second = fault_run(service, production_faults(service, servers), **size)
-    rows = [(what, first[what], second[what]) for what in first]
-    table = markdown_table(["", "embedded", "Redis, PostgreSQL and S3"], rows)
+    rows = [(label, first[what], second[what]) for what, label in LABELS.items()]
+    table = markdown_table(["What happened in the run", "Embedded", "Redis, PostgreSQL and S3"], rows)
     return (
         f"{table}\n\nNothing was lost or applied twice, every webhook arrived, and every graph was the same."
     )
