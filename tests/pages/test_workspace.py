@@ -99,6 +99,15 @@ def test_each_thing_stated_is_listed_with_what_became_of_it(analyst, client):
     expect(page.get_by_text("How are rain and traffic related?").first).to_be_visible()
 
 
+def test_a_hidden_cause_is_shown_on_its_link_and_beside_its_variables(analyst, client):
+    hidden = {"from": "rain", "to": "traffic", "hidden_cause": True}
+    page = analyst(f"/app/jobs/{client.submit(week(0), {'statements': [hidden]}).wait().id}?focus=traffic")
+    expect(page.locator(".overview div", has_text="Shares a hidden cause with")).to_contain_text("rain")
+    expect(page.locator(".legend")).to_contain_text("A hidden cause drives both")
+    edge(page, "rain", "traffic").press("Enter")
+    expect(page.locator(".evidence:visible .badge")).to_have_text("A hidden cause")
+
+
 def test_a_chosen_file_outlives_more_rows_and_an_error(analyst, client, dataset):
     page = analyst(f"/app/tables/{dataset.id}/learn")
     choose(
@@ -248,6 +257,7 @@ def test_no_page_runs_off_a_phone_whatever_its_font(analyst, client, dataset, jo
         ),
         ("knowledge.statements.0.to: Unknown.", "What you know: Unknown."),
         ("`header_row` is for CSV files.", "“Header row” is for CSV files."),
+        ("If it is not, set `time` to false.", "If it is not, set “Time” to “None”."),
         ("Column 'a_b': read 'x' as missing.", "Column 'a_b': read 'x' as missing."),
     ],
 )
@@ -267,9 +277,18 @@ def test_what_was_taken_as_time_is_shown_and_can_be_changed(analyst, client):
     page.get_by_text("The links as a table").click()
     expect(page.get_by_role("link", name="orders → returns 1 step later")).to_be_visible()
 
+    expect(page.locator(".legend")).to_contain_text("From an earlier time step")
+    follow(page, "orders → orders")
+    expect(page.locator(".evidence:visible")).to_contain_text("The order in time")
+    expect(page.locator(".evidence:visible button")).to_have_count(0)  # there is no pair to ask about
+    page.goto(page.url.partition("#")[0] + "?focus=returns")
+    expect(page.locator(".overview")).to_contain_text("orders with a delay of 1 step")
+
     page.goto(f"/app/tables/{table.id}")
     page.locator("select[name=time]").select_option("None")
-    press(page, "Learn with these")
+    page.get_by_label("Missing values of orders").fill("n.a.")
+    press(page, "Apply the corrections")
+    press(page, "Continue")  # neither button loses the choice of time
     press(page, "Learn the network")
     expect(page.locator(".network")).to_be_visible()
     assert not any(each["lag"] for each in client.job(shown_id(page)).result().edges)

@@ -27,7 +27,7 @@ blueprint.register_blueprint(access.blueprint)
 for part in (clusters, datasets, job, model, new_jobs, panel, revisions):
     part.blueprint.before_request(access.require_session)
     blueprint.register_blueprint(part.blueprint)
-for text_filter in (wording.percent, wording.count, wording.moment, wording.job_title, wording.plainly):
+for text_filter in wording.FILTERS:
     blueprint.add_app_template_filter(text_filter)
 for function in (access.form_token, access.once):
     blueprint.add_app_template_global(function)

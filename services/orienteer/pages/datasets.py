@@ -9,6 +9,7 @@ from orienteer.errors import InputError
 from orienteer.jobs import jobs
 from orienteer.json_types import Json
 from orienteer.pages.access import check_form_token, idempotency_key
+from orienteer.pages.learning_form import ROLES
 from orienteer.pages.reading_form import file_options, is_changed, reading_options, shown_reading
 from orienteer.runtime.errors import Conflict, NotFound
 from orienteer.store import datasets
@@ -78,9 +79,9 @@ def read_again(dataset_id: str) -> ResponseReturnValue:
             dataset_id = _corrected(dataset)
         except InputError as error:
             return show(dataset_id, str(error)), 422
-    return redirect(
-        url_for("pages.new_jobs.learn" if "continue" in request.form else ".show", dataset_id=dataset_id), 303
-    )
+    onwards = "pages.new_jobs.learn" if "continue" in request.form else ".show"
+    roles: Json = {role: request.form.get(role) or None for role in ROLES}
+    return redirect(url_for(onwards, dataset_id=dataset_id, **roles), 303)
 
 
 def _corrected(dataset: Json) -> str:

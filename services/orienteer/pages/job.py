@@ -23,6 +23,9 @@ blueprint = Blueprint("job", __name__, url_prefix="/app/jobs/<job_id>")
 MOST_MATCHES = 30
 MOST_HUBS = 6
 
+_CAUSES, _EFFECTS = "Affected by", "Affects"
+_UNDIRECTED, _HIDDEN = "Linked, direction unknown", "Shares a hidden cause with"
+
 
 def job_page(template: str, job_id: str, **context: Any) -> str:
     """A page under the job's heading and tabs."""
@@ -97,15 +100,26 @@ def _graph_page(job_id: str, result: Json) -> str:
             for index, edge in enumerate(result["edges"])
             if focus in (None, edge["from"], edge["to"]) or index in drawn
         ],
-        fellows=[
-            name
-            for factor in result.get("hidden_factors", ())
-            for name in factor["variables"]
-            if focus in factor["variables"] and name != focus
-        ],
+        neighbours=_neighbours(result, focus) if focus else {},
         scales=_scales(result),
         testimony=_testimony(job_request.get("knowledge") or {}, asked),
     )
+
+
+def _neighbours(result: Json, focus: str) -> dict[str, list[Json]]:
+    """The variables that are linked to one, each with its lag, under a heading for each kind of link."""
+    found: dict[str, list[Json]] = {heading: [] for heading in (_CAUSES, _EFFECTS, _UNDIRECTED, _HIDDEN)}
+    for edge in result["edges"]:
+        if focus in (edge["from"], edge["to"]):
+            other, heading = (edge["from"], _CAUSES) if edge["to"] == focus else (edge["to"], _EFFECTS)
+            if not edge["directed"]:
+                heading = _HIDDEN if edge.get("hidden_cause") else _UNDIRECTED
+            found[heading].append({"name": other, "lag": edge.get("lag", 0)})
+    for factor in result.get("hidden_factors", ()):
+        if focus in factor["variables"]:
+            fellows = ({"name": name, "lag": 0} for name in factor["variables"] if name != focus)
+            found[_HIDDEN] += [fellow for fellow in fellows if fellow not in found[_HIDDEN]]
+    return {heading: others for heading, others in found.items() if others}
 
 
 def _scales(result: Json) -> dict[str, list[str]]:

@@ -24,6 +24,7 @@ _LABELS = {
     "missing": "Missing values",
     "descriptions": "Description",
     "column": "Name of the column",
+    "steps": "Steps later",
 }
 _FIELD_PATH = re.compile(r"(^|(?<=\.) )([a-z_]+(?:\.[^.:]+)*): ")
 
@@ -35,6 +36,11 @@ def percent(share: float, digits: int = 0) -> str:
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def amount(value: float) -> str:
+    """A cell's number, in six digits or, if it is large, whole and with its thousands marked."""
+    return f"{value:,.0f}" if 1e4 <= abs(value) < 1e15 else f"{value:g}"
 
 
 def moment(iso: str) -> str:
@@ -54,6 +60,7 @@ def label(option: str) -> str:
 def plainly(message: str) -> str:
     """A message that was written for programs, with the forms' names in place of the API's."""
     message = _FIELD_PATH.sub(lambda found: f"{found[1]}{_place(found[2].split('.'))}: ", message)
+    message = message.replace("` to false", "` to “None”")
     return re.sub(r"`([a-z_]+)`", lambda found: f"“{label(found[1])}”", message)
 
 
@@ -63,3 +70,6 @@ def _place(path: list[str]) -> str:
     if path[0] in ("kinds", "missing", "bins", "descriptions") and len(path) > 1:
         return f"{label(path[0])} of {path[1]}"
     return label(path[-1] if path[-1] in _LABELS else path[0])
+
+
+FILTERS = (percent, count, amount, moment, job_title, plainly)

@@ -131,9 +131,8 @@ def import_driver() -> None:
     except ImportError as error:
         raise InputError(f"ORIENTEER_STORAGE_URL needs a driver for {protocol}://. {error}.") from None
     except ValueError:
-        raise InputError(
-            f"ORIENTEER_STORAGE_URL must be a folder or s3://BUCKET, not {protocol}://."
-        ) from None
+        known = "a folder, or start with s3://, gs:// or az://"
+        raise InputError(f"ORIENTEER_STORAGE_URL must be {known}, not {protocol}://.") from None
 
 
 def _fetch(stored: str, path: Path) -> None:

@@ -45,7 +45,8 @@ def ask_about(tenant: str, job_id: str, variables: Sequence[str], lag: int = 0) 
             require_known(name, job.result["variables"], "variables")
         if first == second:
             raise InputError(f"{first!r} cannot be linked to itself.", "variables")
-        longest = max((edge.get("lag", 0) for edge in job.result["edges"]), default=0)
+        known = [*job.result["edges"], *(job.result.get("likely_missing") or ())]
+        longest = max((edge.get("lag", 0) for edge in known), default=0)
         if not 0 <= lag <= longest:
             raise InputError(f"The graph has no lag of {lag}.", "lag")
         chosen = worded("pair", variables, "The analyst would like your view of this link.", lag)
