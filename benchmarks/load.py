@@ -34,8 +34,8 @@ def run(quick: bool) -> str:
         stack.enter_context(service).start_apart(workers=1)
         dataset = service.upload(sample("alarm", 5000, 1))
         batches = {
-            "5,000 rows": [{"dataset": dataset}] * int(50 * scale),
-            "5,000 rows, 10 resamples": [{"dataset": dataset, "resamples": 10}] * int(12 * scale),
+            "Alarm, 5,000 rows": [{"dataset": dataset}] * int(50 * scale),
+            "The same, with 10 resamples": [{"dataset": dataset, "resamples": 10}] * int(12 * scale),
         }
         one = [median(_jobs_a_second(service, batch) for _ in range(3)) for batch in batches.values()]
         service.start_worker().wait_for_output("The worker is ready.")
@@ -44,8 +44,12 @@ def run(quick: bool) -> str:
     speeds = [(name, a, b, b / a) for name, a, b in zip(batches, one, two, strict=True)]
     return "\n\n".join(
         [
-            markdown_table(["Alarm", "jobs a second, one worker", "two workers", "ratio"], speeds),
-            markdown_table([f"{RATE} requests a second", "median, ms", "99th percentile, ms"], latencies),
+            markdown_table(
+                ["Each job", "Jobs a second on one worker", "On two workers", "Two against one"], speeds
+            ),
+            markdown_table(
+                ["What else is going on", "Median time to reply, ms", "99th percentile, ms"], latencies
+            ),
         ]
     )
 
@@ -84,9 +88,9 @@ def _latencies(service: Service, dataset: str, duration: float) -> list[tuple]:
                 1000 * np.percentile(np.concatenate(list(pool.map(call, range(CALLERS)))), [50, 99])
             )
 
-    rows = [measure("idle workers")]
+    rows = [measure("The workers are idle")]
     service.submit_batch([{"dataset": dataset}] * 1000)
-    rows.append(measure("both workers busy with a batch"))
+    rows.append(measure("Both workers are busy with a batch"))
     with slow_callers(service, service.submit(dataset, **ENDLESS)):
-        rows.append(measure("the same, with 300 long polls and 100 stalled uploads sent"))
+        rows.append(measure("The same, after 300 waiting requests and 100 stalled uploads"))
     return rows

@@ -37,13 +37,16 @@ def run(quick: bool) -> str:
             alone = seconds(lambda method=method: learn(frame, method=method).to_dict(), budget / 3)
             served = job_seconds(method)
             rows += [
-                (f"`{method}`: submission to result", served),
-                (f"`{method}`: of that, added to the library's time", served - alone),
-                (f"`{method}`: answer to next question", _question_seconds(service, dataset, method)),
+                (f"From submitting a `{method}` job to having its result", served),
+                ("The part of that which the service adds to the library's time", served - alone),
+                (
+                    "From an answer to the webhook of the next question",
+                    _question_seconds(service, dataset, method),
+                ),
             ]
         copy_waiting_job(service, service.wait(service.submit(dataset, questions={}))["id"], crowd)
-        rows.append((f"`search`: submission to result, beside {crowd:,} waiting jobs", job_seconds("search")))
-    return markdown_table(["Alarm, 5,000 rows", "seconds"], rows)
+        rows.append((f"A `search` job, while {crowd:,} other jobs wait for answers", job_seconds("search")))
+    return markdown_table(["What is timed", "Seconds"], rows)
 
 
 def _question_seconds(service: Service, dataset: str, method: str) -> float:
