@@ -12,11 +12,9 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from orienteer import networks
+from orienteer import effects, networks
 from orienteer.effects import Drivers, Effect
-from orienteer.effects.contrasts import effect_among
 from orienteer.effects.identification import Node
-from orienteer.effects.ranking import drivers_among
 from orienteer.effects.variables import Value, Variables
 from orienteer.graphs.result import Result
 from orienteer.jobs import jobs
@@ -59,12 +57,12 @@ def outline(tenant: str, job_id: str, names: Sequence[str]) -> Outline:
 def effect(tenant: str, job_id: str, cause: str, outcome: str, **options: Any) -> Effect:
     """`options` are those of `orienteer.effects.effect`."""
     return offload(
-        _with_variables, partial(effect_among, **options), _learned(tenant, job_id), cause, outcome
+        _with_variables, partial(effects.effect, **options), _learned(tenant, job_id), cause, outcome
     )
 
 
 def drivers(tenant: str, job_id: str, outcome: str, state: Value | None = None) -> Drivers:
-    return offload(_with_variables, drivers_among, _learned(tenant, job_id), outcome, state)
+    return offload(_with_variables, partial(effects.drivers, state=state), _learned(tenant, job_id), outcome)
 
 
 def describe(tenant: str, job_id: str) -> Description:
