@@ -19,7 +19,9 @@ def random_parents(random: Generator, size: int, arcs: int, most: int) -> dict[s
     names = [f"v{number:03}" for number in random.permutation(size)]
     parents: dict[str, list[str]] = {name: [] for name in names}
     for cause, effect in random.permutation(np.transpose(np.triu_indices(size, 1))):
-        if arcs and len(parents[names[effect]]) < most:
+        if not arcs:
+            break
+        if len(parents[names[effect]]) < most:
             parents[names[effect]].append(names[cause])
             arcs -= 1
     return parents
