@@ -63,7 +63,7 @@ class Record:
 
 
 def _start(array: Any) -> int:
-    return int(array.__array_interface__["data"][0])
+    return int(array.ctypes.data)
 
 
 @cache

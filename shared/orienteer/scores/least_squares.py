@@ -16,6 +16,7 @@ from orienteer.compiled import bare_kernel, borrowing_kernel
 from orienteer.scores.bench import Bench
 from orienteer.scores.tuning import GRAIN, MARKED_SHARE
 from orienteer.statistics.elementary import log
+from orienteer.statistics.observations import LOG
 from orienteer.statistics.regression import DETERMINED, MAX_FEATURES, TINY_VARIANCE, solve_back, unexplained
 
 BEND_ALLOWANCE = 1.6
@@ -41,17 +42,22 @@ def regress(bench: Bench, child: int, by_class: bool, parents: Nodes) -> tuple[i
     solved = -1
     for stage in range(4):
         further, numbers = (stage & 1, stage >> 1) if states[child] else (stage >> 1, stage & 1)
+        before = size
         for parent in parents:
             if numbers != (not states[parent]):
                 continue
-            if further and numbers and not by_class and solved != size:
+            if not further:
+                size, paid = take_first(bench, child, by_class, size, parent)
+                price += paid
+                continue
+            if numbers and not by_class and solved != size:
                 solved = size
                 fill_slopes(bench, size)
-            if not further or not numbers or by_class or may_bend(bench, child, size, parent, size):
-                size, gain, paid = extend(
-                    bench, child, by_class, size, gain, parent, not further, further > 0
-                )
+            if not numbers or by_class or may_bend(bench, child, size, parent, size):
+                size, gain, paid = extend(bench, child, by_class, size, gain, parent)
                 price += paid
+        if not further and size > before:
+            gain = gain_of(bench, child, by_class, size)
         if stage == 1:
             bench.partial[0], bench.partial[1], bench.partial[2] = size, gain, price
     return size, gain, price
@@ -75,55 +81,68 @@ def may_bend(bench: Bench, child: int, size: int, parent: int, known: int) -> bo
     gram, first, merit = data.features.gram, data.features.first, 0.0
     scale = BEND_ALLOWANCE * data.rows / (2 * max(1 - bench.explained[known, 0], TINY_VARIANCE))
     for feature in range(first[parent] + 1, first[parent + 1]):
-        crossed = gram[feature]
-        shared = crossed[np.uint64(first[child])]
+        shared = gram[np.uint64(first[child]), np.uint64(feature)]
         for at in range(size):
-            shared -= slopes[at] * crossed[np.uint64(chosen[at])]
-        merit += scale * shared * shared - max(data.logs[data.rows, 0] / 2, bench.least_bend)
+            shared -= slopes[at] * gram[np.uint64(chosen[at]), np.uint64(feature)]
+        merit += scale * shared * shared - max(data.logs[data.rows, LOG] / 2, bench.least_bend)
         if merit > 0:
             return True
     return False
 
 
 @borrowing_kernel
+def take_first(bench: Bench, child: int, by_class: bool, size: int, parent: int) -> tuple[int, float]:
+    """Add a parent's first feature. Gives the size and the added price."""
+    features, slopes = bench.data.features, slopes_per_feature(bench, child, by_class)
+    start = features.first[parent]
+    if start == features.first[parent + 1] or size >= MAX_FEATURES:
+        return size, 0.0
+    if not _take(bench, features.gram, child, by_class, size, start):
+        return size, 0.0
+    return size + 1, slopes * bench.data.logs[bench.data.rows, LOG] / 2 + _surcharge(bench, size + 1, slopes)
+
+
+@borrowing_kernel
 def extend(
-    bench: Bench,
-    child: int,
-    by_class: bool,
-    size: int,
-    gain: float,
-    parent: int,
-    first: bool,
-    further: bool,
+    bench: Bench, child: int, by_class: bool, size: int, gain: float, parent: int
 ) -> tuple[int, float, float]:
-    """Add a parent's `first` feature, and as many `further` ones as do best. Gives the size, gain and added
-    price."""
-    data, features = bench.data, bench.data.features
-    start, end, slopes = (
-        features.first[parent],
-        features.first[parent + 1],
-        slopes_per_feature(bench, child, by_class),
+    """Add as many of a parent's further features as do best. Gives the size, the gain and the added price."""
+    data, features, slopes = bench.data, bench.data.features, slopes_per_feature(bench, child, by_class)
+    start, end = features.first[parent], features.first[parent + 1]
+    each, smooth = (
+        slopes * data.logs[data.rows, LOG] / 2,
+        features.graded[parent] or not data.categories.states[parent],
     )
-    plain = bend = slopes * data.logs[data.rows, 0] / 2
-    smooth = features.graded[parent] or not data.categories.states[parent]
-    if smooth:
-        straight = features.gram[features.first[child], start] ** 2 / 2 if end > start else 0.0
+    if smooth and end > start:
+        straight = features.gram[features.first[child], start] ** 2 / 2
         marked = min(MARKED_SHARE * gain, data.rows * (straight + 0.004), bench.marked_bend)
-        bend = max(plain, bench.least_bend, marked)
+        each = max(each, bench.least_bend, marked)
     best, price = (size, gain, 0.0), 0.0
-    for feature in range(start if first else start + 1, end if further else min(start + 1, end)):
+    for feature in range(start + 1, end):
         if size >= MAX_FEATURES or (smooth and size >= best[0] + PATIENCE):
             break
         if _take(bench, features.gram, child, by_class, size, feature):
             size += 1
-            gain = data.rows * _information(bench, child, by_class, size)
-            # The BIC fails as the features near the rows in number, which the small-sample AIC's term mends.
-            spare = data.rows - 3 * size - slopes - 2
-            price += plain if feature == start else bend
-            price += slopes * 2 * (size + slopes + 1) / spare if spare > 0 else 30.0 * data.rows
-        if feature == start or gain - price > best[1] - best[2]:
-            best = (size, gain, price)
+            gain, price = (
+                gain_of(bench, child, by_class, size),
+                price + each + _surcharge(bench, size, slopes),
+            )
+            if gain - price > best[1] - best[2]:
+                best = (size, gain, price)
     return best
+
+
+@borrowing_kernel
+def _surcharge(bench: Bench, size: int, slopes: int) -> float:
+    """The BIC fails as the features near the rows in number, which the small-sample AIC's term mends."""
+    spare = bench.data.rows - 3 * size - slopes - 2
+    return slopes * 2 * (size + slopes + 1) / spare if spare > 0 else 30.0 * bench.data.rows
+
+
+@borrowing_kernel
+def gain_of(bench: Bench, child: int, by_class: bool, size: int) -> float:
+    """Of the first `size` features, over all the rows."""
+    return bench.data.rows * _information(bench, child, by_class, size)
 
 
 @borrowing_kernel

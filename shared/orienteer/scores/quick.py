@@ -6,7 +6,7 @@ from orienteer.arrays import Floats, Nodes
 from orienteer.compiled import bare_kernel, borrowing_kernel
 from orienteer.scores.bench import Bench
 from orienteer.scores.cases import all_categories
-from orienteer.scores.least_squares import extend, fill_slopes, may_bend, regress
+from orienteer.scores.least_squares import extend, fill_slopes, gain_of, may_bend, regress, take_first
 from orienteer.scores.table import table_gain
 from orienteer.scores.tuning import MOST_LOGISTIC_CLASSES
 from orienteer.statistics.counting import NO_VARIABLE, stratify
@@ -72,9 +72,10 @@ def fill_additive_gains(bench: Bench, child: int, parents: Nodes, extras: Nodes,
         if not states[child]:
             fill_slopes(bench, size)
         for at, extra in enumerate(extras):
-            grown, gain, price = extend(bench, child, not view, size, before, extra, True, states[child] > 0)
-            if not states[child] and (states[extra] or may_bend(bench, child, size, extra, grown)):
-                _, gain, further = extend(bench, child, False, grown, gain, extra, False, True)
+            grown, price = take_first(bench, child, not view, size, extra)
+            gain = gain_of(bench, child, not view, grown) if grown > size else before
+            if states[child] or states[extra] or may_bend(bench, child, size, extra, grown):
+                _, gain, further = extend(bench, child, not view, grown, gain, extra)
                 price += further
             gains[at] = max(gains[at], gain - before - price)
     return 0.0

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from orienteer.arrays import Floats, Integers
+from orienteer.arrays import Integers
 from orienteer.compiled import read_only
 from orienteer.statistics.bitsets import count_rows
 from orienteer.statistics.counting import Categories
@@ -57,11 +57,8 @@ def features_of(columns: Sequence[Column], categories: Categories) -> Features:
 
 
 def _with_rows(features: Features, expansion: Expansion, picked: Integers | slice) -> Features:
-    sample, in_sample = expansion.sample(picked)
-    sample_gram: Floats = features.gram
     if isinstance(picked, slice):
-        features.gram[: len(sample)] = in_sample
-    else:
-        sample_gram = np.zeros(features.gram.shape)
-        sample_gram[: len(sample)], features.gram[: len(sample)] = in_sample, expansion.correlations()
-    return replace(features, sample=sample, sample_gram=sample_gram)
+        return replace(features, sample=expansion.sample(picked, features.gram))
+    sample_gram = np.zeros(features.gram.shape)
+    expansion.correlate(features.gram)
+    return replace(features, sample=expansion.sample(picked, sample_gram), sample_gram=sample_gram)

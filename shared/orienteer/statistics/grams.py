@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from orienteer.arrays import Floats, Integers, Nodes, Singles
-from orienteer.compiled import bare_kernel
+from orienteer.compiled import bare_kernel, summing_kernel
 from orienteer.statistics.elementary import add_times
 from orienteer.statistics.expansions import Curves
 from orienteer.statistics.features import MAX_OUTCOMES, Features
@@ -17,6 +19,11 @@ BLOCK_CELLS, LEAST_BLOCK_ROWS = 1 << 19, 1000
 SHARES = 4
 """A long table's blocks are summed in so many shares, whatever the number of threads, so the sum is the same.
 """
+THREAD_WORTH, MOST_SHARED = 100_000_000, 2000**2
+"""In products. Past the second for each row, a matrix for each thread would take too much memory."""
+
+Products = tuple[NDArray[Any], Floats]
+"""Those of all the features, unless all are plain, and those of the plain ones."""
 
 
 class Expansion:
@@ -28,42 +35,49 @@ class Expansion:
         places = np.arange(self._width) - features.first[features.owner]
         self._plain = np.append(np.flatnonzero(places < features.plain[features.owner]), self._width)
 
-    def sample(self, rows: Integers | slice) -> tuple[Singles, Floats]:
-        """The standardised features of these rows, and their correlations."""
-        lines, products = self._products(rows)
-        means, scales = _standardise(products)
-        if not isinstance(rows, slice):  # a category's features are standard on all the rows
-            lines[:-1] -= means.astype(np.float32)[:, None]
-            lines[:-1] /= scales.astype(np.float32)[:, None]
-        return lines[:-1], products[:-1, :-1]
-
-    def correlations(self) -> Floats:
-        """Over all the rows."""
-        step = max(LEAST_BLOCK_ROWS, BLOCK_CELLS // self._width)
-        starts = range(0, len(self._columns[0].values), step)
-        shares = SHARES if self._width**2 < 8 * BLOCK_CELLS else 1  # each holds a matrix or two
-
-        def summed(share: int) -> Floats:
-            total = np.zeros((self._width + 1,) * 2)
-            for start in starts[share::shares]:
-                total += self._products(slice(start, start + step))[1]
-            return total
-
-        products, *others = parallel_map(summed, range(shares))
-        for other in others:
-            products += other
-        _standardise(products)
-        return products[:-1, :-1]
-
-    def _products(self, rows: Integers | slice) -> tuple[Singles, Floats]:
-        """The features with a last line of ones, and the sums of their products.
-
-        Single precision is twice as fast, and does for curves. The plain features need double: one column may
-        be a sum of others to within a millionth.
-        """
+    def sample(self, rows: Integers | slice, gram: Floats) -> Singles:
+        """The standardised features of these rows. Their correlations go into `gram`."""
         cells = [column.values[rows] for column in self._columns]
-        lines = np.empty((self._width + 1, len(cells[0])), np.float32)
-        plain, place = np.empty((len(self._plain), len(cells[0]))), 0
+        count = len(cells[0])
+        lines = np.empty((self._width + 1, count), np.float32)
+        parts = 2 if count * self._width**2 > THREAD_WORTH and self._width**2 < MOST_SHARED else 1
+        spans = [slice(count * part // parts, count * (part + 1) // parts) for part in range(parts)]
+        products = parallel_map(
+            lambda span: self._products([each[span] for each in cells], lines[:, span]), spans
+        )
+        means, scales = self._correlations(products, gram)
+        if not isinstance(rows, slice):  # a category's features are standard on all the rows, not on these
+            lines -= means.astype(np.float32)[:, None]
+            lines *= scales.astype(np.float32)[:, None]
+        return lines[:-1]
+
+    def correlate(self, gram: Floats) -> None:
+        """Over all the rows."""
+        step, rows = max(LEAST_BLOCK_ROWS, BLOCK_CELLS // self._width), len(self._columns[0].values)
+        shares = min(SHARES if self._width**2 < MOST_SHARED else 1, -(-rows // step))
+
+        def summed(share: int) -> Products:
+            lines, totals = np.empty((self._width + 1, step), np.float32), None
+            for start in range(share * step, rows, shares * step):
+                cells = [column.values[start : start + step] for column in self._columns]
+                whole, plain = self._products(cells, lines[:, : len(cells[0])])
+                if totals is None:
+                    totals = whole.astype(np.float64), plain
+                else:
+                    np.add(totals[0], whole, out=totals[0])
+                    np.add(totals[1], plain, out=totals[1])
+            assert totals
+            return totals
+
+        self._correlations(parallel_map(summed, range(shares)), gram)
+
+    def _products(self, cells: Sequence[NDArray[Any]], lines: Singles) -> Products:
+        """Fill `lines` with the features and a last line of ones, and give the sums of their products.
+
+        Single precision is twice as fast, and does for curves. The plain features get double as well: one
+        column may be a sum of others to within a millionth.
+        """
+        plain, place = np.empty((len(self._plain), lines.shape[1])), 0
         for at, values in enumerate(cells):
             own, curves = slice(self._first[at], self._first[at + 1]), self._curves.get(at)
             lines[own] = found = (
@@ -72,22 +86,41 @@ class Expansion:
             count = 1 if curves else len(found)
             plain[place : place + count], place = found[:count], place + count
         lines[-1] = plain[-1] = 1
-        if len(plain) == len(lines):
-            return lines, plain @ plain.T
-        products = (lines @ lines.T).astype(np.float64)
-        products[self._plain[:, None], self._plain] = plain @ plain.T
-        return lines, products
+        return lines @ lines.T if len(plain) < len(lines) else np.zeros((0, 0), np.float32), plain @ plain.T
+
+    def _correlations(self, parts: Sequence[Products], gram: Floats) -> tuple[Floats, Floats]:
+        """Gives the means, and the inverses of the standard deviations."""
+        (whole, plain), *others = parts
+        for other in others:
+            whole += other[0]
+            plain += other[1]
+        if len(whole):
+            gram[: self._width] = whole[:-1, :-1]
+        means, scales = (
+            whole[-1].astype(np.float64) if len(whole) else np.empty(len(plain)),
+            np.ones(self._width + 1),
+        )
+        standardise(gram, plain, self._plain, means, scales)
+        return means, scales
 
 
-def _standardise(products: Floats) -> tuple[Floats, Floats]:
-    """Turn sums of products with a line of ones into correlations. Gives the means and standard
-    deviations."""
-    products /= products[-1, -1]
-    means = products[-1].copy()
-    products -= means[:, None] * means
-    scales = np.sqrt(np.maximum(products.diagonal(), 1e-12))
-    products /= scales[:, None] * scales
-    return means[:-1], scales[:-1]
+@summing_kernel
+def standardise(gram: Floats, plain: Floats, places: Nodes, means: Floats, scales: Floats) -> None:
+    """Turn sums of products into correlations. `means` comes in as the features' sums. The `plain` products
+    replace those of the features at these `places`."""
+    width, last = gram.shape[1], len(places) - 1
+    for a in range(last):
+        means[places[a]] = plain[last, a]
+        for b in range(last):
+            gram[places[a], places[b]] = plain[a, b]
+    share = 1 / plain[last, last]
+    for a in range(width):
+        means[a] *= share
+        scales[a] = 1 / math.sqrt(max(gram[a, a] * share - means[a] * means[a], 1e-12))
+    for a in range(width):
+        line, mean, scale = gram[a], means[a], scales[a]
+        for b in range(width):
+            line[b] = (line[b] * share - mean * means[b]) * (scale * scales[b])
 
 
 @bare_kernel

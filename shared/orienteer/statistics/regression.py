@@ -31,9 +31,9 @@ def new_fit(features: Features) -> Fit:
 @borrowing_kernel
 def unexplained(gram: Floats, fit: Fit, size: int, feature: int) -> float:
     """The share of a feature's variance that the first `size` chosen ones leave. Fills row `size`."""
-    row, crossed, variance = fit.factor[size], gram[feature], 1.0
+    row, variance = fit.factor[size], 1.0
     for earlier in range(size):
-        value, other = crossed[np.uint64(fit.chosen[earlier])], fit.factor[earlier]
+        value, other = gram[np.uint64(fit.chosen[earlier]), np.uint64(feature)], fit.factor[earlier]
         for column in range(earlier):
             value -= row[column] * other[column]
         row[earlier] = value * other[earlier]

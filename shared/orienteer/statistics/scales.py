@@ -88,7 +88,7 @@ def look_normal(columns: Sequence[Column]) -> bool:
     lines[missing] = 0
     lines -= (lines.sum(1) / counts)[:, None]
     lines[missing] = 0
-    squares, luck = lines * lines, 3 / np.sqrt(counts)
+    squares, luck = lines * lines, np.sqrt((9 + 1.5 * math.log(len(lines))) / counts)  # of the unluckiest
     variances = np.maximum(squares.sum(1) / counts, 1e-100)
     skews, tails = np.vecdot(squares, lines) / variances**1.5, np.vecdot(squares, squares) / variances**2
     like = (np.abs(skews / counts) < 0.1 + 2.5 * luck) & (np.abs(tails / counts - 3) < 0.3 + 5 * luck)

@@ -12,6 +12,9 @@ from orienteer.statistics.counting import NO_VARIABLE
 from orienteer.threads import DONE, STOP, Signal
 
 MAX_PARENTS = 64
+MOST_KEPT = 128
+"""A longer list of families is a survey of all the variables, and would crowd out those that are needed
+again."""
 
 
 class Scorer(Record):
@@ -50,12 +53,14 @@ def _with_extra(parents: Nodes, extra: int, family: Nodes) -> int:
 def quick_scores(scorer: Scorer, child: int, parents: Nodes, extras: Nodes, scores: Floats) -> None:
     """Score the sorted `parents` together with each of `extras` in turn, which may be NO_VARIABLE."""
     base, memo, prepared = _family_key(child, parents), scorer.memo, False
+    kept = len(extras) <= MOST_KEPT
     for at in range(len(extras)):
         key = base if extras[at] == NO_VARIABLE else base ^ arc_key(extras[at], child)
-        scores[at] = recall(memo, key)
+        scores[at] = recall(memo, key) if kept else np.nan
         if np.isnan(scores[at]):
             scores[at], prepared = _quick_afresh(scorer, child, parents, extras[at], prepared), True
-            remember(memo, key, scores[at])
+            if kept:
+                remember(memo, key, scores[at])
 
 
 @borrowing_kernel

@@ -29,7 +29,12 @@ def is_small(study: Study) -> bool:
 @once_per_study
 def _shared(study: Study) -> tuple[Priors, Words, dict[int, Bench], dict[tuple[int, bool], Scorer]]:
     size = len(study.names)
-    return priors_for(study.data, study.scratch()), new_memo(size * (2000 + 4 * size), 2), {}, {}
+    return (
+        priors_for(study.data, study.scratch()),
+        new_memo(size * (500 if study.numeric.all() else 1500), 2),
+        {},
+        {},
+    )
 
 
 def scorer_for(study: Study, thread: int = 0, thorough: bool = True) -> Scorer:
