@@ -11,7 +11,6 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numba
-import numpy as np
 
 from orienteer.arrays import Floats, Nodes
 from orienteer.compiled import Job, as_int, bare_kernel, borrowing_kernel, call_at
@@ -24,6 +23,7 @@ from orienteer.scores.noisy_or import noisy_or_gain
 from orienteer.scores.ordinal import ordinal_gain
 from orienteer.scores.quick import category_score, fill_additive_gains, number_score, table_among_numbers
 from orienteer.scores.tilted_table import tilted_table_gain
+from orienteer.statistics.observations import Observations
 
 
 class Contents(NamedTuple):
@@ -34,6 +34,9 @@ class Contents(NamedTuple):
     graded: bool
     numbers: bool
     smooth: bool
+    """Numbers with few ties."""
+    features: bool
+    """Categories with very many states have none, and get tables alone."""
 
 
 class Family(NamedTuple):
@@ -61,23 +64,25 @@ CATEGORY, NUMBER, ADDITIVE = range(KINDS, KINDS + 3)
 _NODES = numba.int64[::1]
 
 
-def kernels_for(bench: Bench) -> dict[int, Job]:
-    """What this bench's table needs compiled, by the place in `entries` where its address belongs."""
-    states, features = bench.data.categories.states[:-1], bench.data.features
-    smooth = (states == 0) & ~features.graded
-    marks = (states > 0, states == 2, features.graded, states == 0, smooth)
-    has = Contents(*np.any(marks, axis=1).tolist())
+def contents_of(data: Observations) -> Contents:
+    states, features = data.categories.states[:-1], data.features
+    marks = (states > 0, states == 2, features.graded, states == 0, (states == 0) & ~features.graded)
+    return Contents._make([*(bool(mark.any()) for mark in marks), len(features.gram) > 0])
+
+
+def kernels_for(bench: Bench, has: Contents) -> dict[int, Job]:
+    """What such a table needs compiled, by the place in `entries` where its address belongs."""
     family: tuple[Any, ...] = (numba.typeof(bench), numba.int64, _NODES)
     jobs = {
         place: Job(kind.gain, (*family, numba.float64))
         for place, kind in enumerate(FAMILIES.values())
-        if kind.suits(has) and len(features.gram)
+        if kind.suits(has) and has.features
     }
     if has.categories:
         jobs[CATEGORY] = Job(category_score, (*family, numba.int64, _NODES, numba.int64))
     if has.numbers:
         jobs[NUMBER] = Job(number_score, family)
-    if len(features.gram):
+    if has.features:
         jobs[ADDITIVE] = Job(fill_additive_gains, (*family, _NODES, numba.float64[::1]))
     return jobs
 

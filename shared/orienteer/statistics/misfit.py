@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from orienteer.arrays import Floats, Mask, Singles
 from orienteer.statistics.observations import Observations
+from orienteer.statistics.regression import solve
 
 MISFIT = 2.5
 """In standard deviations."""
@@ -79,7 +80,9 @@ def _with_products(lines: Singles, gram: Floats, factors: Singles) -> tuple[Sing
 
 
 def _slopes(gram: Floats, crossed: Floats | Singles) -> Floats:
-    """The ridge is well above the errors of single precision."""
-    return np.linalg.solve(gram + np.diag(1e-6 + 1e-5 * gram.diagonal()), crossed).astype(
-        np.float64, copy=False
-    )
+    size = len(gram)
+    products = np.empty((size + 1, size + 1))
+    products[:size, :size], products[size, :size] = gram, crossed
+    products.flat[: size * (size + 2) : size + 2] *= 1 + 1e-5  # a ridge well above single precision's errors
+    solve(products, size)
+    return products[size, :size]

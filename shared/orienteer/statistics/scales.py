@@ -1,7 +1,7 @@
 """Chooses the scale on which each numeric column is modelled: as it is, or by rank."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -32,11 +32,12 @@ class Scaled:
 
 
 @serial_blas()
-def on_best_scale(columns: Sequence[Column]) -> Scaled:
+def on_best_scale(columns: Sequence[Column], centred: bool = False, past: Collection[str] = ()) -> Scaled:
     """The columns with wild cells made missing, and numbers as normal scores wherever that suits them better.
 
     It suits counts, heaps and amounts that multiply, such as prices. Sums of skewed terms are best left as
-    they are.
+    they are. Cells that were `centred` on their unit or time are not the user's own, so a warning quotes
+    none. Nor does it repeat itself for the `past` of a column.
     """
     numeric = [at for at, column in enumerate(columns) if column.kind == "numeric"]
     if not numeric:
@@ -60,10 +61,10 @@ def on_best_scale(columns: Sequence[Column]) -> Scaled:
         scaled[at] = scaled[at].with_values(scaled[at].values.copy())
         scaled[at].values[rows] = np.nan
         cells = "1 cell" if len(rows) == 1 else f"{len(rows):,} cells"
-        warnings.append(
-            f"Column {columns[at].name!r}: {cells} far from all others, such as "
-            f"{number_text(float(columns[at].values[rows[0]]))}, counted as missing in learning the graph."
-        )
+        example = "" if centred else f", such as {number_text(float(columns[at].values[rows[0]]))},"
+        if columns[at].name not in past:
+            found = f"Column {columns[at].name!r}: {cells} far from all others{example}"
+            warnings.append(f"{found} counted as missing in learning the graph.")
     ranked = _better_ranked(scaled, numeric)
     for at in set(reaching) - ranked:
         scaled[at] = scaled[at].with_values(scaled[at].values.clip(*limits[at]))

@@ -3,26 +3,26 @@
 import numba
 import numpy as np
 
+from orienteer.arrays import Nodes
 from orienteer.compiled import Job, address_of, compile_together
 from orienteer.learning.kernels import concluding_jobs
 from orienteer.learning.search.families import Scorer, family_score, fill_gains, fill_gains_by_kind
 from orienteer.learning.search.orders import Walker, walk
 from orienteer.learning.search.steps import Candidates, new_steps
-from orienteer.scores.dispatch import kernels_for
+from orienteer.scores.dispatch import Contents, contents_of, kernels_for
 
-_addresses: dict[tuple[Job, ...], list[int]] = {}
+_entries: dict[Contents, Nodes] = {}
 
 
 def make_ready(scorer: Scorer) -> None:
     """Give the scorer's bench the addresses of its kernels."""
-    jobs = kernels_for(scorer.bench)
-    entries = tuple(jobs.values())
-    if entries not in _addresses:
-        longest, *others = _callers(scorer)
-        numbers = bool(scorer.bench.data.features.sample.size)
-        compile_together([longest, *entries, *concluding_jobs(numbers), *others])
-        _addresses[entries] = [address_of(*entry) for entry in entries]
-    scorer.bench.entries[list(jobs)] = _addresses[entries]
+    bench, has = scorer.bench, contents_of(scorer.bench.data)
+    if has not in _entries:
+        jobs, (longest, *others) = kernels_for(bench, has), _callers(scorer)
+        compile_together([longest, *jobs.values(), *concluding_jobs(has.numbers), *others])
+        bench.entries[list(jobs)] = [address_of(*job) for job in jobs.values()]
+        _entries[has] = bench.entries
+    bench.entries[:] = _entries[has]
 
 
 def _callers(scorer: Scorer) -> list[Job]:
