@@ -23,8 +23,8 @@ class Effort:
 
 
 CATEGORIES = Effort(associated=10, promising=6, shakes=(1.5, 1.0), prune_nats=60.0)
-GRADED = Effort(associated=11, promising=5, shakes=(0.7, 0.4), prune_nats=100.0)
-MIXED = Effort(associated=8, promising=5, shakes=(0.7, 0.4), prune_nats=50.0)
+GRADED = Effort(associated=11, promising=5, shakes=(0.7, 0.4), prune_nats=50.0)
+MIXED = Effort(associated=8, promising=5, shakes=(0.7, 0.4), prune_nats=25.0)
 NUMBERS = Effort(associated=8, promising=5, shakes=(0.7, 0.4), prune_nats=20.0)
 
 
