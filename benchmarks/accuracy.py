@@ -21,17 +21,17 @@ def run(quick: bool) -> str:
             stated.append(own / peer)
             alone.append(own_blind / peer_blind)
             misled.append(own_misled / own_blind)
-    header = ["network, rows", "`search`", "`paper`", "best peer", "which"]
-    header += ["`search`, no knowledge", "best peer, no knowledge", "`search`, 40% right"]
+    header = ["network, rows", "`search`", "`paper`", "best peer", "that peer"]
+    header += ["`search`, no knowledge", "best peer, no knowledge", "`search`, expert 40% right"]
     ratios = [
-        ("`search` to the best peer", stated),
-        ("the same with no knowledge", alone),
-        ("statements 40% right to none", misled),
+        ("Errors of `search` as a share of the best peer's", stated),
+        ("The same, when neither has any knowledge", alone),
+        ("Errors with an expert who is 40% right, as a share of those with none", misled),
     ]
     summary = [(what, geometric_mean(each), max(each)) for what, each in ratios]
     return "\n\n".join(
         [
             markdown_table(header, rows),
-            markdown_table(["ratio", "geometric mean", "worst cell"], summary),
+            markdown_table(["", "geometric mean", "worst row"], summary),
         ]
     )

@@ -30,7 +30,7 @@ def run(quick: bool) -> str:
         columns[f"existence, {resamples} resamples"] = _bands(np.array(existence))
         columns[f"direction, {resamples} resamples"] = _bands(np.array(direction))
     labels = [f"{low} to {min(high, 1)}" for low, high in pairwise(BANDS)] + ["mean gap"]
-    return markdown_table(["confidence", *columns], zip(labels, *columns.values(), strict=True))
+    return markdown_table(["stated chance", *columns], zip(labels, *columns.values(), strict=True))
 
 
 def _bands(claims: np.ndarray) -> list[str]:

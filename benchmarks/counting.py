@@ -5,7 +5,7 @@ import numpy as np
 from benchmarks.harness import markdown_table, seconds
 from orienteer.compiled import bare_kernel
 from orienteer.statistics.bitsets import count_common, empty_bitsets
-from orienteer.statistics.counting import categories_of, new_strata, stratify, tally
+from orienteer.statistics.counting import Categories, Strata, categories_of, new_strata, stratify, tally
 
 
 @bare_kernel
@@ -17,7 +17,7 @@ def _intersect(bitsets: np.ndarray, times: int) -> int:
 
 
 @bare_kernel
-def _tally_all(data: tuple, strata: tuple, times: int) -> int:
+def _tally_all(data: Categories, strata: Strata, times: int) -> int:
     total = 0
     for _ in range(times):
         for variable in range(3, len(data.codes)):

@@ -22,4 +22,6 @@ def run(quick: bool) -> str:
         holed = [(frame.mask(random.random(frame.shape) < 0.1), *rest) for frame, *rest in full]
         whole, partial = own_errors(full), own_errors(holed)
         rows.append((name, whole, partial, partial / whole))
-    return markdown_table(["tables", "mean errors, full", "10% missing", "ratio"], rows)
+    return markdown_table(
+        ["tables", "errors on the full table", "errors with a tenth missing", "times as many"], rows
+    )

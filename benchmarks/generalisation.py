@@ -12,11 +12,19 @@ def run(quick: bool) -> str:
     for title, families in (("generated", CATEGORICAL), ("many states", MANY_STATES)):
         ratios = []
         for name in list(families)[: 1 if quick else None]:
-            trials = trials_of(families[name], quick)[
-                : 3 if families is MANY_STATES else None
-            ]  # the peers are slow
+            samples = 3 if families is MANY_STATES else None  # the peers are slow
+            trials = trials_of(families[name], quick)[:samples]
             own, (peer, who) = own_errors(trials), best_peer(trials)
             ratios.append(own / peer)
             rows.append((name, own, peer, who, own / peer))
         rows.append((f"**{title}, geometric mean**", "", "", "", geometric_mean(ratios)))
-    return markdown_table(["family", "`search`", "best peer", "which", "ratio"], rows)
+    return markdown_table(
+        [
+            "networks",
+            "errors of `search`",
+            "errors of the best peer",
+            "that peer",
+            "`search` as a share of it",
+        ],
+        rows,
+    )

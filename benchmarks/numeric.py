@@ -19,6 +19,7 @@ def run(quick: bool) -> str:
             row += [own, peer, who]
         rows.append(row)
     blind, informed = map(geometric_mean, ratios)
-    rows.append(("**ratio, geometric mean**", blind, "", "", informed, "", ""))
-    header = ["family", "`search`", "best peer", "which", "`search`, expert", "best peer, expert", "which"]
+    rows.append(("**share of the best peer's errors, geometric mean**", blind, "", "", informed, "", ""))
+    header = ["family", "`search`", "best peer", "that peer"]
+    header += ["`search`, with the expert", "best peer, with the expert", "that peer"]
     return markdown_table(header, rows)

@@ -38,11 +38,18 @@ def run(quick: bool) -> str:
     trials = {name: trials_on(NETWORKS()[name], quick) for name in list(NETWORKS())[: 4 if quick else None]}
     own = {name: own_errors(cases) for name, cases in trials.items()}
     peers = {name: peer_errors(cases) for name, cases in trials.items()}
-    rows = []
-    for title, names in (("all", list(trials)), ("never tuned on", set(kept_aside()) & set(trials))):
+    rows, aside = [], set(kept_aside()) & set(trials)
+    for title, names in (("never tuned on", aside), ("tuned on, with other samples", set(trials) - aside)):
         everywhere = set.intersection(*(set(peers[name]) for name in names))
         single, who = min((sum(peers[name][peer] for name in names), str(peer)) for peer in everywhere)
         total, each = sum(own[name] for name in names), sum(min(peers[name].values()) for name in names)
         rows.append((f"{title} ({len(names)})", total, single, who, total / single, each, total / each))
-    header = ["networks", "`search`", "best single peer", "which", "ratio", "best peer for each", "ratio"]
+    header = [
+        "networks",
+        "errors of `search`",
+        "errors of the best single peer",
+        "that peer",
+        "`search` as a share of it",
+    ]
+    header += ["errors of each network's best peer", "`search` as a share of those"]
     return markdown_table(header, rows)

@@ -77,7 +77,7 @@ def run(quick: bool) -> str:
             )
     header = [
         "tables",
-        "kept",
+        "share of prediction kept",
         "columns that keep under half",
         "noise columns linked",
         "links that differ by seed",
