@@ -59,8 +59,8 @@ def run(quick: bool) -> str:
         if not quick:
             figure.savefig(IMAGES / f"paper-figure-{number}.png", dpi=100)
     rows = [(name, *errors) for name, errors in zip(SIX, by_network, strict=True)]
-    rows.append(("alarm, 40% right", *_errors(trials, right=0.4, sure=0.75)))
-    return markdown_table(["5,000 rows, 80% right", *LEARNERS], rows)
+    rows.append(("alarm, with only 40% of the statements right", *_errors(trials, right=0.4, sure=0.75)))
+    return markdown_table(["network", *(f"errors of {learner}" for learner in LEARNERS)], rows)
 
 
 def _lines(panel: plt.Axes, places: tuple, errors: list[np.ndarray]) -> None:

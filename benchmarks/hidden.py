@@ -1,6 +1,5 @@
 """How many sure arrows are true causes when some common causes are hidden, and what is marked if none is."""
 
-from collections import Counter
 from statistics import fmean
 
 from benchmarks.harness import markdown_table
@@ -11,6 +10,8 @@ from benchmarks.scoring import FRESH_SEEDS
 from orienteer.learning import Result, learn
 
 ROWS, SURE = 2000, 0.8
+
+Learned = list[tuple[Hidden, Result]]
 
 
 def cases_of(kind: str, share: float, quick: bool) -> list[Hidden]:
@@ -38,46 +39,39 @@ def marks_of(case: Hidden, result: Result) -> list[bool]:
 def run(quick: bool) -> str:
     arrows, marks = [], []
     for kind in FAMILIES:
-        learned = [(case, learn(case.frame)) for case in cases_of(kind, 1 / 8, quick)]
-        own = [arc in case.causes for case, result in learned for arc in sure_arrows(result)]
-        arrows.append((kind, "Orienteer", len(learned), len(own), f"{fmean(own):.1%}", sum(own), ""))
-        for learner in LEARNERS:
-            counts = Counter[str]()
-            for case, result in learned:
-                if (found := kept_arrows(learner, case.frame)) is not None:
-                    counts.update(tables=1, all=len(found), true=len(case.causes.intersection(found)))
-                    counts.update(ours=len(case.causes.intersection(sure_arrows(result))))
-            share, ratio = counts["true"] / max(counts["all"], 1), counts["ours"] / max(counts["true"], 1)
-            arrows.append(
-                (
-                    kind,
-                    learner.upper(),
-                    counts["tables"],
-                    counts["all"],
-                    f"{share:.1%}",
-                    counts["true"],
-                    ratio,
-                )
-            )
-        whole = [(case, learn(case.frame)) for case in cases_of(kind, 0, quick)]
-        for name, pairs in (("an eighth", learned), ("none", whole)):
-            right = [each for case, result in pairs for each in marks_of(case, result)]
-            results = [result for _, result in pairs]
-            links = sum(len(result.edges) for result in results)
-            factors = sum(len(result.hidden_factors) for result in results)
-            failing = sum(result.check["failed"] > 0 for result in results)
-            share = f"{len(right) / links:.1%}"
-            marks.append(
-                (
-                    kind,
-                    name,
-                    links,
-                    share,
-                    f"{sum(right)} of {len(right)}",
-                    factors,
-                    f"{failing} of {len(pairs)}",
-                )
-            )
-    first = ["tables", "learner", "finished", "arrows", "true causes", "their number", "Orienteer's to that"]
-    second = ["tables", "hidden", "links", "marked", "rightly", "factors", "fail the check"]
+        partial, whole = (
+            [(case, learn(case.frame)) for case in cases_of(kind, share, quick)] for share in (1 / 8, 0)
+        )
+        own = [arc in case.causes for case, result in partial for arc in sure_arrows(result)]
+        arrows.append((kind, "Orienteer", len(partial), len(own), sum(own), f"{fmean(own):.1%}", ""))
+        arrows += [(kind, learner.upper(), *_peer_arrows(learner, partial)) for learner in LEARNERS]
+        marks += [(kind, "an eighth", *_marks(partial)), (kind, "none", *_marks(whole))]
+    first = ["columns", "learner", "tables finished", "sure arrows", "true causes among them", "as a share"]
+    first.append("Orienteer's true causes, as a multiple")
+    second = ["columns", "variables hidden", "links", "share marked as hidden causes", "marks that are right"]
+    second += ["factors found", "tables that fail the check"]
     return "\n\n".join([markdown_table(first, arrows), markdown_table(second, marks)])
+
+
+def _peer_arrows(learner: str, learned: Learned) -> tuple:
+    tables = drawn = true = ours = 0
+    for case, result in learned:
+        if (found := kept_arrows(learner, case.frame)) is not None:
+            tables, drawn = tables + 1, drawn + len(found)
+            true += len(case.causes.intersection(found))
+            ours += len(case.causes.intersection(sure_arrows(result)))
+    return tables, drawn, true, f"{true / max(drawn, 1):.1%}", ours / max(true, 1)
+
+
+def _marks(learned: Learned) -> tuple:
+    right = [each for case, result in learned for each in marks_of(case, result)]
+    links = sum(len(result.edges) for _, result in learned)
+    factors = sum(len(result.hidden_factors) for _, result in learned)
+    failing = sum(result.check["failed"] > 0 for _, result in learned)
+    return (
+        links,
+        f"{len(right) / links:.1%}",
+        f"{sum(right)} of {len(right)}",
+        factors,
+        f"{failing} of {len(learned)}",
+    )

@@ -1,4 +1,4 @@
-"""The time to learn with hidden causes, beside andrey's GFCI and FCI, and what each later step costs."""
+"""The time to learn with hidden causes, beside andrey's GFCI and FCI."""
 
 from functools import partial
 
@@ -7,7 +7,7 @@ from benchmarks.hidden import ROWS
 from benchmarks.hidden_peers import LEARNERS, arrows
 from benchmarks.hiding import FAMILIES, hide
 from orienteer.learning import LEARNERS as METHODS
-from orienteer.learning import Study, conclude, learn, run_phases, warm_up
+from orienteer.learning import Study, learn, run_phases, warm_up
 from orienteer.learning.check import check_of
 from orienteer.learning.hidden.marking import with_hidden_causes
 from orienteer.progress import unwatched
@@ -36,13 +36,5 @@ def run(quick: bool) -> str:
             *(partial(arrows, learner, frame) for learner in LEARNERS),
         ]
         rows.append((name, *map(seconds, calls)))
-    header = ["network", "`learn`", "of which hidden causes", "and the check", "GFCI", "FCI"]
-    a, b = study.names[:2]
-    panels = [
-        (size, seconds(partial(conclude, study, draft, answers)))
-        for size in (5, 50, 500, 5000)[: 2 if quick else None]
-        for answers in [[{"from": a, "to": b, "probability": 0.8, "expert": str(at)} for at in range(size)]]
-    ]
-    return "\n\n".join(
-        [markdown_table(header, rows), markdown_table(["experts on one pair", "seconds"], panels)]
-    )
+    header = ["network", "`learn`, seconds", "of which, for hidden causes", "of which, for the check"]
+    return markdown_table([*header, "GFCI, seconds", "FCI, seconds"], rows)

@@ -62,5 +62,5 @@ def run(quick: bool) -> str:
         (label, *whole[[0, 1, 3, -1]].tolist(), float(whole[-1] / whole[0]), float(part[-1] / part[0]))
         for label, whole, part in zip(PANELS, everywhere, aside, strict=True)
     ]
-    header = ["who answers", "errors before", "after 1", "after 3", "after 10", "share left"]
-    return markdown_table([*header, "on the networks never tuned on"], rows)
+    header = ["who answers", "errors before", "after 1 question", "after 3", "after 10", "share left"]
+    return markdown_table([*header, "share left on the networks kept aside"], rows)

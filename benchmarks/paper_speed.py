@@ -16,16 +16,8 @@ def run(quick: bool) -> str:
         whole = seconds(lambda frame=frame: learn(frame, method="paper").to_dict())
         phase = median(learn(frame, method="paper").timings["skeleton"] for _ in range(15))
         peers = [peer.seconds(frame) for peer in PCS]
-        rows.append((f"{name}, {size:,}", whole, phase, *peers, min(peers) / whole, min(peers) / phase))
-    rows.append(
-        ("**geometric mean**", *[""] * 5, *(geometric_mean(row[at] for row in rows) for at in (-2, -1)))
-    )
-    header = [
-        "network, rows",
-        "whole",
-        "skeleton",
-        *map(str, PCS),
-        "whole, times faster",
-        "skeleton, times faster",
-    ]
+        rows.append((f"{name}, {size:,}", whole, phase, *peers, min(peers) / whole))
+    rows.append(("**geometric mean**", *[""] * 5, geometric_mean(row[-1] for row in rows)))
+    header = ["network, rows", "`paper`, seconds", "of which, for the skeleton"]
+    header += [*(f"{peer}, seconds" for peer in PCS), "times faster than the fastest"]
     return markdown_table(header, rows)

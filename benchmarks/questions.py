@@ -6,7 +6,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 
 from benchmarks.expert import answer
-from benchmarks.harness import IMAGES, geometric_mean, markdown_table
+from benchmarks.harness import IMAGES, markdown_table
 from benchmarks.networks import SIX
 from benchmarks.scoring import errors_by_question, public, trials_of
 
@@ -35,19 +35,13 @@ def run(quick: bool) -> str:
     if not quick:
         _plot(curves)
     before, after = curves[:, :2, 0], curves[:, :, -1]
-    groups = {
-        **{name: [at] for at, name in enumerate(names)},
-        "sum of the first four": slice(4),
-        "sum of all": slice(6),
-    }
-    rows = [
-        (label, *before[at].sum(0), *after[at].sum(0), after[at, 0].sum() / after[at, 1].sum())
-        for label, at in groups.items()
-    ]
-    rows.append(("geometric mean", *[""] * 6, geometric_mean(after[:, 0] / after[:, 1])))
-    header = ["network", "`search` before", "`paper` before"]
-    header += [f"`{method}` after, {right:.0%} right" for method, right in SETTINGS]
-    return markdown_table([*header, "ratio, truthful"], rows)
+    errors = np.hstack([before, after])
+    rows = [*((name, *row) for name, row in zip(names, errors, strict=True)), ("**sum**", *errors.sum(0))]
+    header = ["network", "`search`, before", "`paper`, before"]
+    experts = {1.0: "truthful answers", 0.8: "answers that are 80% right"}
+    return markdown_table(
+        [*header, *(f"`{method}`, after {experts[right]}" for method, right in SETTINGS)], rows
+    )
 
 
 def _plot(curves: np.ndarray) -> None:

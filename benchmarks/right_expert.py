@@ -1,4 +1,4 @@
-"""Whether a simulated expert who is right wins on real tables, and whether one who is wrong still loses."""
+"""Whether a simulated expert who is right wins on real tables."""
 
 from collections import Counter
 from statistics import fmean
@@ -42,5 +42,5 @@ def run(quick: bool) -> str:
             outcomes = [count[kind] for kind in ("right", "undirected", "hidden_cause", "directed")]
             rated = f"{fmean(reliabilities[form]):.0%}", f"{min(reliabilities[form]):.0%}"
             rows.append((group, f"`{form}`", count.total(), *outcomes, *rated))
-    header = ["tables", "stated as", "links", "right", "undirected", "hidden cause", "backwards"]
-    return markdown_table([*header, "mean reliability", "least"], rows)
+    header = ["tables", "stated as", "links", "directed rightly", "undirected", "marked hidden", "backwards"]
+    return markdown_table([*header, "mean reliability", "lowest reliability"], rows)

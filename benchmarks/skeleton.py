@@ -17,11 +17,6 @@ def run(quick: bool) -> str:
         copies = sum("is a copy" in warning for warning in default.warnings)
         differing = [len(theirs ^ set(map(frozenset, result.dag))) for result in (ordinary, default)]
         rows.append((name, len(theirs), differing[0], copies, differing[1]))
-    header = [
-        "network",
-        "bnlearn's edges",
-        "edges that differ",
-        "copied columns",
-        "differ with copies recognised",
-    ]
+    header = ["network", "bnlearn's links", "links that differ", "columns that copy another"]
+    header.append("links that differ when copies are recognised")
     return markdown_table(header, rows)

@@ -2,7 +2,7 @@
 
 import ast
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -21,15 +21,3 @@ def lazy_exports(package: str) -> tuple[Callable[[str], Any], list[str]]:
         return getattr(import_module(modules[name]), name)
 
     return find, sorted(modules)
-
-
-def on_first_use(package: str, names_by_module: Mapping[str, Sequence[str]]) -> Callable[[str], Any]:
-    """The package's `__getattr__`."""
-
-    def find(name: str) -> Any:
-        for module, names in names_by_module.items():
-            if name in names:
-                return getattr(import_module(f"{package}.{module}"), name)
-        raise AttributeError(f"module {package!r} has no attribute {name!r}")
-
-    return find
