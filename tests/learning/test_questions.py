@@ -50,6 +50,14 @@ def test_nothing_is_asked_twice_of_an_expert_who_knows_nothing():
     assert {kind for kind, _ in asked} == set(KINDS)
 
 
+def test_a_direction_that_an_order_gave_is_not_asked_for_again():
+    ask = interviewer(chains("a")[["a1", "a2"]])
+    assert "which is the cause" in ask().questions[0].reason
+    conclusion = ask([{"groups": [["a1"], ["a2"]], "probability": 0.55}])
+    assert not conclusion.result.edges[0]["directed"]
+    assert not conclusion.questions
+
+
 def test_what_is_known_to_be_fixed_is_not_offered():
     [question] = interviewer(chains(), {"fixed": ["a1"]})(kinds=("fixed",)).questions
     assert "a1" not in question.variables

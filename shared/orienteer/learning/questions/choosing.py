@@ -28,7 +28,7 @@ def next_questions(study: Study, finding: Finding, answered: Knowledge, asking: 
     """
     if asking.count <= 0:
         return []
-    naming, everywhere, left = answered.naming, Doubt.of(finding), _Unasked(answered)
+    naming, everywhere, left = answered.naming, Doubt.of(finding, _told(answered)), _Unasked(answered)
     views = [everywhere]
     if asking.outcome is not None and naming.lags(asking.outcome):
         views.insert(0, everywhere.bearing_on(naming.lags(asking.outcome).values()))
@@ -49,6 +49,15 @@ def next_questions(study: Study, finding: Finding, answered: Knowledge, asking: 
             chosen.append(_question(best, naming, None if doubt is everywhere else asking.outcome))
             free &= ~np.isin(doubt.parts, doubt.parts[list(best.variables)])
     return chosen
+
+
+def _told(answered: Knowledge) -> Mask:
+    """The pairs that an answer about an order or fixed variables has directed, marked both ways."""
+    told = answered.certainty.pairs_of(())
+    for ruling in answered.rulings:
+        if ruling.origin.source == "answer" and ruling.probability > 0.5:
+            told[ruling.arcs] = told[ruling.arcs[::-1]] = True
+    return told
 
 
 class _Unasked:

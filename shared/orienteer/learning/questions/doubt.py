@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from orienteer.arrays import Floats, Nodes
+from orienteer.arrays import Floats, Mask, Nodes
 from orienteer.graphs.graph import reachable
 from orienteer.graphs.marks import DEFINITIVE, LINE, NONE, Marks, Pair, ends_of, link_of, pairs
 from orienteer.learning.finding import Finding
@@ -48,7 +48,8 @@ class Doubt:
     """How much an error at each pair matters. With None, all matter fully."""
 
     @classmethod
-    def of(cls, finding: Finding) -> "Doubt":
+    def of(cls, finding: Finding, told: Mask) -> "Doubt":
+        """At the `told` pairs an answer has given the direction, so asking for it would add nothing."""
         marks, chances = finding.graph.marks, finding.chances_or_marks()
         lines = pairs(marks == LINE)
         followers = {arc: finding.graph.consequences(arc) for arc in lines}
@@ -58,6 +59,7 @@ class Doubt:
         for a, b in pairs(marks == DEFINITIVE):
             backwards = 2 * max(chances.item(b, a) - SLIP, 0)
             of_direction[link_of(a, b)] = (1 - finding.hidden_chance(a, b)) * backwards
+        of_direction |= {link: 0.0 for link in of_direction if told[link]}
         of_link = _of_missing(finding, chances)
         for a, b in (*of_direction, *finding.confounded):
             link, hidden = min(chances.item(a, b) + chances.item(b, a), 1), finding.hidden_chance(a, b)
