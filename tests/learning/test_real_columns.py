@@ -158,3 +158,14 @@ def test_a_column_with_one_value_supports_no_link(other, outward):
     result = learn(table, {"statements": [{"from": cause, "to": effect, "probability": 0.9}]})
     assert [edge["support"] for edge in result.edges if "site" in (edge["from"], edge["to"])] == [0]
     assert "The data do not show it" in result.claims[0]["text"]
+
+
+def test_a_wild_cell_in_a_series_is_reported_once_and_quotes_no_changed_value():
+    table = (
+        pd.DataFrame(np.random.default_rng(0).normal(size=(600, 2)), columns=["a", "b"]).ewm(alpha=0.5).mean()
+    )
+    table.loc[300, "a"] = 5000
+    warnings = learn(table.assign(day=range(600)), time="day").warnings
+    [warning] = [text for text in warnings if "far from all others" in text]
+    assert warning.startswith("Column 'a': 1 cell")
+    assert "such as" not in warning

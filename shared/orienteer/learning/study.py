@@ -102,7 +102,7 @@ class Study:
             binned(column) if column.kind == "numeric" and chosen.numeric == "binned" else column
             for column in prepared.columns
         ]
-        scaled = on_best_scale(self.columns)
+        scaled = on_best_scale(self.columns, centred=bool(recipe.unit or recipe.time), past=planned.past)
         self.recipe = recipe.with_bins(self.columns).with_scales(scaled.scales)
         self.columns, self.scales = scaled.columns, scaled.scales
         self.warnings += scaled.warnings
