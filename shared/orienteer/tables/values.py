@@ -20,6 +20,12 @@ def are_whole(numbers: Floats) -> bool:
     return not np.count_nonzero(numbers > np.floor(numbers))
 
 
+def has_at_most(numbers: NDArray[Any], distinct: float) -> bool:
+    """Whether no more different numbers occur, apart from NaN."""
+    ordered = np.sort(numbers)
+    return bool(np.count_nonzero(ordered[1:] > ordered[:-1]) + 1 <= distinct)
+
+
 def numbered(values: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
     """The place of each number among the different ones, or -1 for NaN, and those numbers in order."""
     if (

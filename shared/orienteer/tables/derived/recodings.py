@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from orienteer.arrays import Floats, Integers, Mask
 from orienteer.tables.limits import MAX_STATES
 from orienteer.tables.table import MISSING, Column
-from orienteer.tables.values import is_code, numbered, off_mode
+from orienteer.tables.values import has_at_most, is_code, numbered, off_mode
 
 Codes = NDArray[np.uint8]
 Item = TypeVar("Item")
@@ -227,10 +227,13 @@ def _groups(columns: Sequence[Column], wild_share: float, fewest_states: int) ->
 def _codes(column: Column) -> tuple[Codes, int] | None:
     if column.kind != "numeric":
         return column.values, len(column.states)
-    if len(set(column.values[:_GLANCE].tolist())) > 0.8 * min(_GLANCE, len(column.values)):
+    head = column.values[:_GLANCE]
+    if not has_at_most(head, 0.8 * len(head) - np.isnan(head).sum()) or not has_at_most(
+        column.values, MAX_STATES
+    ):
         return None
     codes, distinct = numbered(column.values)
-    return (codes.astype(np.uint8), len(distinct)) if len(distinct) <= MAX_STATES else None
+    return codes.astype(np.uint8), len(distinct)
 
 
 def _grouping(

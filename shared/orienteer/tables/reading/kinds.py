@@ -22,7 +22,7 @@ from orienteer.tables.numerals import (
 from orienteer.tables.reading.dates import are_dates, date_text, from_serials, parse_dates
 from orienteer.tables.reading.labels import ALWAYS_MISSING, Reading, read_labels
 from orienteer.tables.table import MISSING, Column
-from orienteer.tables.values import are_whole, numbered
+from orienteer.tables.values import are_whole, has_at_most, numbered
 
 _NOTHING = np.empty(0)
 _PROBE = 200
@@ -38,7 +38,7 @@ def from_numbers(name: str, values: NDArray[Any]) -> Column:
         notes = (f"Column {name!r}: infinite values were read as missing.",)
     named_as_key = bool(_KEY_NAME.search(name))
     most = MAX_STATES if named_as_key else FEW_NUMBERS
-    if _has_at_most(values[: most + 4], most) and _has_at_most(values[:_PROBE], most):
+    if has_at_most(values[:_PROBE], most):
         column = as_states(name, values)
         states = len(column.states)
         repeat = states <= 2 or _has_cells(column.values, 3 * states)
@@ -61,10 +61,6 @@ def from_numbers(name: str, values: NDArray[Any]) -> Column:
     return Column(
         name, "identifier" if named_as_key or _is_serial(values) else "numeric", values, notes=notes
     )
-
-
-def _has_at_most(values: NDArray[Any], distinct: int) -> bool:
-    return len({value for value in set(values.tolist()) if value == value}) <= distinct
 
 
 def _has_cells(codes: NDArray[np.uint8], fewest: float) -> bool:

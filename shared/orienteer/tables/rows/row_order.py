@@ -91,7 +91,10 @@ def _may_run(cells: list[NDArray[Any]]) -> bool:
     for are_numbers, limit in ((False, _CLOSE), (True, 0.88)):
         sides = np.array([each for each in cells if (each.dtype.kind == "f") == are_numbers])
         if len(sides):
-            sides = sides > middles(sides[:, ::3])[:, None] if are_numbers else sides
+            if are_numbers:  # where the middle is also the top, it is the numbers below it that tell
+                middle = middles(sides[:, ::3])[:, None]
+                above = sides > middle
+                sides = np.where(above.any(1, keepdims=True), above, sides < middle)
             near, *far = (
                 (sides[:, lag:] != sides[:, :-lag]).sum(1, np.int16) / (rows - lag) for lag in (1, 9, 13)
             )
