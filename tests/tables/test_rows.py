@@ -279,3 +279,19 @@ def test_a_category_that_is_measured_within_units_keeps_its_kind_and_has_no_scal
     frame = customers(0).assign(calls=lambda frame: frame.calls > 0)
     calls = learn(frame).recipe["calls"]
     assert (calls.kind, calls.scale) == ("categorical", None)
+
+
+def test_a_column_for_the_weekday_explains_the_weekly_season():
+    frame = adverts(0)
+    weekend = frame.day.dt.day_of_week > 4
+    frame = frame.assign(sales=frame.sales + 3 * weekend, rain=frame.rain + 2 * weekend)
+    assert links(frame.assign(weekend=weekend)) == {("ads", "sales", 2)}
+    assert "Nothing is learned from 'weekend'" in planned(frame.assign(weekend=weekend)).table.warnings[-1]
+    named = frame.assign(weekday=frame.day.dt.day_name())
+    assert links(named) == {("ads", "sales", 2), ("rain", "weekday", 0), ("sales", "weekday", 0)}
+
+
+def test_what_reading_assumed_about_the_time_is_still_reported():
+    made = planned(adverts(0).assign(day=np.arange(47_849, 48_349)))
+    assert made.recipe.time == "day"
+    assert "a spreadsheet's dates (2031-01-01)" in made.table.warnings[0]

@@ -10,13 +10,13 @@ from orienteer.errors import InputError
 from orienteer.tables.limits import MAX_CELLS, MAX_COLUMNS
 from orienteer.tables.names import listed
 from orienteer.tables.recipe import Derivation, Recipe
-from orienteer.tables.rows.dependence import PERIOD_EFFECTS
+from orienteer.tables.rows.seasons import with_seasons, without_patterns
 from orienteer.tables.rows.structure import Structure, are_years
-from orienteer.tables.rows.timeline import Rows
+from orienteer.tables.rows.timeline import PERIOD_EFFECTS, WEEKLY, Rows
 from orienteer.tables.rows.units import is_trait
-from orienteer.tables.rows.within import MANY_UNITS, one_row_each, without_levels, without_patterns
+from orienteer.tables.rows.within import MANY_UNITS, one_row_each, without_levels
 from orienteer.tables.table import Column, Table, gaps, with_one_state
-from orienteer.tables.values import as_numbers
+from orienteer.tables.values import are_whole, as_numbers
 
 _BLOCKS = 25
 _PATTERNS = {PERIOD_EFFECTS: "what all the rows of a period have in common"}
@@ -36,7 +36,7 @@ class Plan:
     calendar: frozenset[str] = frozenset()
     """Columns that stand for the seasons of a category. Nothing causes them, and they are not reported."""
     earliest: frozenset[str] = frozenset()
-    """Variables that only each other can cause: a unit or a time that is kept as one, or traits."""
+    """Variables that only each other can cause: a unit or time that is kept as one, a weekday, or traits."""
     blocks: Integers | None = None
     """Rows of one block, a unit or a stretch of time, are resampled together."""
     between: "Plan | None" = None
@@ -55,9 +55,9 @@ def without_roles(table: Table, structure: Structure, keep: Collection[str]) -> 
     # Any two running totals are in the same order, without being copies.
     kept = [replace(c, fixed_kind=True) if structure.rows.only_rises_or_falls(c) else c for c in kept]
     kept = [replace(c, fixed_kind=True) if c.name in (structure.unit, structure.time) else c for c in kept]
-    return replace(
-        table, columns=tuple(with_one_state(c.name, table.rows) if c.name in gone else c for c in kept)
-    )
+    columns = tuple(with_one_state(c.name, table.rows) if c.name in gone else c for c in kept)
+    notes = [note for column in roles if column.name in gone for note in column.notes]
+    return replace(table, columns=columns, warnings=(*table.warnings, *notes))
 
 
 def arranged(recipe: Recipe, table: Table, structure: Structure, lags: Collection[int]) -> Plan:
@@ -67,6 +67,10 @@ def arranged(recipe: Recipe, table: Table, structure: Structure, lags: Collectio
     roles = {
         c.name for c in table.columns if c.name in (structure.unit, structure.time) and len(c.states) > 1
     }
+    weekdays = _weekdays(table.columns, rows)
+    if any(len(column.states) >= 5 for column in weekdays):  # it can then stand for the weekly season
+        roles |= {column.name for column in weekdays}
+        rows = replace(rows, patterns=tuple(pattern for pattern in rows.patterns if pattern != WEEKLY))
     columns = [c for c in table.columns if (c.copy_of or c.name) not in roles and len(c.states) != 1]
     units = None if structure.unit in roles else rows.units
     traits = [c.name for c in columns if rows.units is not None and is_trait(c, rows.units)]
@@ -87,7 +91,9 @@ def arranged(recipe: Recipe, table: Table, structure: Structure, lags: Collectio
     if between and not varying:
         return replace(between, recipe=recipe)
 
-    varying, seasons = _own_changes(varying, rows, units is not None, structure.time not in roles)
+    varying, seasons = _own_changes(
+        varying, structure.rows, units is not None, structure.time not in roles, rows.patterns
+    )
     silent = {column.name for column in columns} - {column.name for column in varying}
     if timed := sorted(silent - set(traits)):
         note = f"Nothing is learned from {listed(timed, 5)}, which can be told from the time alone."
@@ -115,6 +121,14 @@ def arranged(recipe: Recipe, table: Table, structure: Structure, lags: Collectio
     return Plan(recipe, table, derived, past, aloof, calendar, frozenset(roles), blocks, between)
 
 
+def _weekdays(columns: Sequence[Column], rows: Rows) -> list[Column]:
+    """In daily rows with a weekly season, the categories that the day of the week settles."""
+    if WEEKLY not in rows.patterns or rows.days is None or not are_whole(rows.days):
+        return []
+    weekdays = np.where(np.isnan(rows.days), 7, rows.days % 7).astype(np.intp)
+    return [column for column in columns if len(column.states) > 1 and is_trait(column, weekdays)]
+
+
 def _lags_that_fit(lags: Collection[int], columns: int, rows: int) -> tuple[int, ...]:
     """The shortest, as far as the limits on a table allow. The warnings say up to which."""
     most = min(MAX_COLUMNS, MAX_CELLS // rows) // max(1, columns)
@@ -122,17 +136,21 @@ def _lags_that_fit(lags: Collection[int], columns: int, rows: int) -> tuple[int,
 
 
 def _own_changes(
-    columns: list[Column], rows: Rows, less_levels: bool, less_patterns: bool
+    columns: list[Column], rows: Rows, less_levels: bool, less_patterns: bool, patterns: tuple[str, ...]
 ) -> tuple[list[Column], list[Column]]:
-    """The columns that change other than with time itself, and those that stand for their seasons."""
+    """The columns that change other than with time itself, and those that stand for their seasons.
+
+    Numbers lose just these `patterns`. A category's season holds all those of the rows.
+    """
     if rows.units is not None and rows.steps is not None and rows.are_series:
         columns = [column for column in columns if not is_trait(column, np.maximum(rows.steps, 0))]
     if less_levels:
         columns = without_levels(columns, rows)
     if rows.steps is None or not less_patterns:
         return columns, []
-    columns, seasons = without_patterns(columns, rows, PERIOD_EFFECTS in rows.patterns)
-    return [column for column in columns if len(column.states) != 1], seasons
+    numbers = without_patterns([c for c in columns if not c.states], replace(rows, patterns=patterns))
+    categories, seasons = with_seasons([c for c in columns if c.states], rows)
+    return sorted([*numbers, *categories], key=lambda column: column.name), seasons
 
 
 def _add(by_name: dict[str, Column], column: Column) -> str:

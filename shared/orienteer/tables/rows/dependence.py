@@ -7,12 +7,12 @@ import numpy as np
 
 from orienteer.arrays import Floats, Integers, Mask
 from orienteer.tables.rows.signals import group_means, signals
+from orienteer.tables.rows.timeline import PERIOD_EFFECTS as PERIOD_EFFECTS
 from orienteer.tables.rows.timeline import Rows
 from orienteer.tables.rows.within import MANY_UNITS, borrowed_means
 from orienteer.tables.table import Column
 
 LONGEST_LAG = 14
-PERIOD_EFFECTS = "effects of each period"
 _MEASURED_ROWS = 4000
 _MOST_FEATURES = 1200
 _MOST_SIGNALS = 300

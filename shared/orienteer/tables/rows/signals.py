@@ -23,6 +23,16 @@ def standardised(values: Floats) -> Floats:
     return np.asarray(tame / (tame.std() or 1.0))
 
 
+def scaled(values: Floats) -> Floats:
+    """Near 1 in size, and with no cell so wild that it would drag its whole unit or season along."""
+    seen = np.sort(values[~np.isnan(values)])
+    if not len(seen):
+        return values
+    low, high = seen[round(0.01 * (len(seen) - 1))], seen[round(0.99 * (len(seen) - 1))]
+    reach = (high - low) or (seen[-1] - seen[0]) or 1.0
+    return np.asarray(((values - low) / reach).clip(-1, 2))
+
+
 def as_floats(column: Column, state: int | None = None) -> Floats:
     """Its numbers, the codes of its states, or whether it has one `state`."""
     if not column.states:

@@ -12,7 +12,8 @@ from orienteer.tables.binning import numbers_of
 from orienteer.tables.rows.signals import codes_of
 from orienteer.tables.table import MISSING, Column, gaps
 
-_SEASONS = {"daily season": 1.0, "weekly season": 7.0, "yearly season": 365.25}
+PERIOD_EFFECTS, WEEKLY = "effects of each period", "weekly season"
+_SEASONS = {"daily season": 1.0, WEEKLY: 7.0, "yearly season": 365.25}
 _CYCLES = {f"cycle of {steps} steps": float(steps) for steps in (4, 7, 12, 24, 52)}
 """What is tried where time is only a number."""
 

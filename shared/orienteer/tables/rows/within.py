@@ -1,4 +1,4 @@
-"""Takes out of the columns what their rows share: a unit's lasting level, and trends and seasons."""
+"""Parts what the rows of a unit share, its lasting level, from how they differ."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from orienteer.arrays import Floats, Integers
-from orienteer.tables.rows.signals import as_floats, group_means, readings, standardised
+from orienteer.tables.rows.signals import as_floats, group_means, readings, scaled, standardised
 from orienteer.tables.rows.timeline import Rows
-from orienteer.tables.table import MISSING, Column, gaps, with_one_state
+from orienteer.tables.table import MISSING, Column, gaps
 
 MANY_UNITS = 13
 """Fewer units, or periods, than this can stay in the graph as an ordinary category."""
@@ -62,7 +62,7 @@ def without_levels(columns: Sequence[Column], rows: Rows) -> list[Column]:
         return np.asarray(values - group_means(values, units)[units])
 
     changed = [at for at, column in enumerate(columns) if uneven[at] or not column.states]
-    options = [[centred(_scaled(each)) for each in readings(column, 8)] for column in columns]
+    options = [[centred(scaled(each)) for each in readings(column, 8)] for column in columns]
     cells = np.stack(
         [_most_telling(options, at) if not columns[at].ordered else options[at][0] for at in changed]
     )
@@ -76,16 +76,6 @@ def without_levels(columns: Sequence[Column], rows: Rows) -> list[Column]:
         cells = cells * np.sqrt(sizes / np.maximum(sizes - 1, 1))
     numbers = dict(zip(changed, cells, strict=True))
     return [_as_number(column, numbers[at]) if at in numbers else column for at, column in enumerate(columns)]
-
-
-def _scaled(values: Floats) -> Floats:
-    """Near 1 in size, and with no cell so wild that it would drag its whole unit or season along."""
-    seen = np.sort(values[~np.isnan(values)])
-    if not len(seen):
-        return values
-    low, high = seen[round(0.01 * (len(seen) - 1))], seen[round(0.99 * (len(seen) - 1))]
-    reach = (high - low) or (seen[-1] - seen[0]) or 1.0
-    return np.asarray(((values - low) / reach).clip(-1, 2))
 
 
 def _most_telling(options: list[list[Floats]], at: int) -> Floats:
@@ -103,47 +93,6 @@ def _as_number(column: Column, values: Floats) -> Column:
     return replace(column, kind="numeric", values=values, states=(), ordered=False, cuts=())
 
 
-def without_patterns(
-    columns: Sequence[Column], rows: Rows, by_period: bool
-) -> tuple[list[Column], list[Column]]:
-    """Numbers less their trends and seasons, and a column that stands for each category's.
-
-    All columns lose the same terms. Otherwise what one kept would show as a link to the others.
-    """
-    assert rows.steps is not None
-    basis = rows.calendar
-    if basis is None and not by_period:
-        return list(columns), []
-    periods = np.maximum(rows.steps, 0)
-    terms = len(np.unique(periods)) if basis is None else basis.shape[1]
-    if basis is not None:
-        basis = np.column_stack([basis, np.ones(len(basis))])
-
-    def fitted(values: Floats) -> Floats:
-        if basis is None:
-            return np.nan_to_num(group_means(values, periods))[periods]
-        seen = basis[~np.isnan(values)]
-        return np.asarray(
-            basis @ np.linalg.lstsq(seen.T @ seen, values[~np.isnan(values)] @ seen, rcond=1e-10)[0]
-        )
-
-    left, seasons = [], []
-    for column in columns:
-        if column.states:
-            fits = [fitted(standardised(each)) for each in readings(column)]
-            best = max(fits, key=lambda fit: float(fit.var()))
-            if best.var() * len(best) > 3 * terms + 15:
-                seasons.append(Column(f"{column.name} (calendar)", "numeric", best))
-            left.append(column)
-        else:
-            values = _scaled(column.values)
-            rest = values - fitted(values)
-            # What the calendar settles, such as the year, has nothing left but rounding.
-            settled = np.nanvar(rest) <= 1e-6 * np.nanvar(values)
-            left.append(with_one_state(column.name, len(rest)) if settled else column.with_values(rest))
-    return left, seasons
-
-
 def one_row_each(column: Column, units: Integers, is_trait: bool) -> Column:
     """A unit's trait, or its usual value of a column that varies."""
     size = int(units.max()) + 1
@@ -153,7 +102,7 @@ def one_row_each(column: Column, units: Integers, is_trait: bool) -> Column:
         values[units[seen]] = column.values[seen]
         return column.with_values(values)
     if not column.states or column.ordered or len(column.states) == 2:
-        return _as_number(column, group_means(_scaled(as_floats(column)), units))
+        return _as_number(column, group_means(scaled(as_floats(column)), units))
     pairs, counts = np.unique(units * (MISSING + 1) + column.values, return_counts=True)
     mixed = np.random.default_rng(0).random(len(pairs))
     pairs = pairs[np.argsort(np.where(pairs % (MISSING + 1) == MISSING, -1, counts + mixed))]
