@@ -9,16 +9,8 @@ from benchmarks.harness import markdown_table
 from benchmarks.labelled import KEPT_ASIDE, TUNED_ON
 from orienteer.partitions import cluster
 
-HEADER = [
-    *(
-        "table, and what its known groups are",
-        "known groups",
-        "clusters",
-        "rows in the smallest",
-        "rows that the chains dispute",
-    ),
-    *("agreement with the known groups", "the same for k-means"),
-]
+HEADER = ["table, and what its known groups are", "known groups", "clusters", "rows in the smallest"]
+HEADER += ["agreement with the known groups", "the same for k-means"]
 
 
 def k_means(frame) -> np.ndarray:
@@ -40,11 +32,10 @@ def on_tables(tables) -> str:
         frame, truth = sampled(*load())
         found = cluster(frame)
         sizes = np.bincount(found.labels)[1:]
-        disputed = any("chains disagree" in warning for warning in found.summary["warnings"])
         scores.append([adjusted_rand_score(truth, labels) for labels in (found.labels, k_means(frame))])
         counts = [int(truth.max()) + 1, len(sizes), int(sizes.min())]
-        lines.append([name, *counts, "over 5%" if disputed else "few", *rounded(*scores[-1])])
-    return markdown_table(HEADER, [*lines, ["mean", "", "", "", "", *rounded(*np.mean(scores, axis=0))]])
+        lines.append([name, *counts, *rounded(*scores[-1])])
+    return markdown_table(HEADER, [*lines, ["mean", "", "", "", *rounded(*np.mean(scores, axis=0))]])
 
 
 def run(quick: bool) -> str:

@@ -7,10 +7,9 @@ normal, and have missing cells.
 """
 
 import json
-import os
 import subprocess
+import sys
 import tempfile
-import time
 from functools import partial
 from pathlib import Path
 
@@ -35,6 +34,14 @@ from orienteer.partitions.sampler.likelihood import make_rows
 from tests.support.service import ORIENTEER, embedded
 
 Row = list[object]
+
+MEASURING = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], capture_output=True, check=True)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
+"""A small process starts the command, because a child's peak memory begins at its parent's."""
 
 
 def against_scikit_learn(n: int) -> Row:
@@ -118,14 +125,9 @@ def awkward_table(n: int, guess: bool = False) -> pd.DataFrame:
 
 def whole_process(*arguments: object) -> tuple[float, float]:
     """The seconds and the peak megabytes of one command."""
-    start = time.perf_counter()
-    process = subprocess.Popen(
-        [*ORIENTEER, *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-    )
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise RuntimeError(f"orienteer {arguments[0]} failed")
-    return time.perf_counter() - start, usage.ru_maxrss / 1024
+    command = [sys.executable, "-S", "-c", MEASURING, *ORIENTEER, *map(str, arguments)]
+    taken, kilobytes = map(float, subprocess.check_output(command).split())
+    return taken, kilobytes / 1024
 
 
 def three_ways(small: Path, labels: int, folder: Path) -> list[Row]:

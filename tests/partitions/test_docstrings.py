@@ -3,9 +3,10 @@ import inspect
 
 import pytest
 
-from orienteer import changes, partitions
+from orienteer import changes, networks, partitions
 
-SHOWN = [changes.changes, *(getattr(partitions, name) for name in partitions.__all__)]
+OFFERED = [getattr(package, name) for package in (changes, networks, partitions) for name in package.__all__]
+SHOWN = list(filter(callable, OFFERED))
 
 
 @pytest.mark.parametrize("module", sorted({each.__module__ for each in SHOWN}))

@@ -171,6 +171,3 @@ def _about_the_graph(way: Way, cause: str, outcome: str, hidden: float) -> list[
             f"explains the link with {outcome!r}. The figure assumes that nothing does."
         ]
     return [] if way.estimand.has_path else [no_path(cause, outcome)]
-
-
-effect_among = effect

@@ -72,6 +72,7 @@ class Structure:
         self._suspects: dict[Node, set[Node]] = {node: set() for node in self.nodes}
         self._ranks = {name: at for at, tier in enumerate(result.tiers) for name in tier}
         self._fixed = set(result.fixed)
+        self._known_onward: dict[float, dict[Node, set[Node]]] = {}
         self._placed = self.nodes if self._timed or self._ranks or self._fixed else []
         """The nodes that may be known to come before or after another."""
 
@@ -98,6 +99,15 @@ class Structure:
                 self._suspects[b].add(a)
                 if not pair["lag"] and pair["confidence"]["direction"] < 1 - _PLAUSIBLE:
                     self._suspects[a].add(b)
+
+    def _onward(self, least: float) -> dict[Node, set[Node]]:
+        """For each node, the neighbours that it causes with at least this chance."""
+        if least not in self._known_onward:
+            self._known_onward[least] = {
+                node: {other for other, chances in links.items() if chances.outward >= least}
+                for node, links in self.links.items()
+            }
+        return self._known_onward[least]
 
     def precedes(self, first: Node, second: Node) -> bool:
         """Whether time, or what experts stated, puts `first` strictly before `second`."""
@@ -147,18 +157,19 @@ class Structure:
                     parents[child].add(parent)
                     parents[parent].discard(child)
 
+        near = {*causes, *(other for cause in causes for other in self.links[cause])}
+
         def after(starts: Collection[Node], least: float, stop: Collection[Node] = ()) -> set[Node]:
             """What follows from `starts` by links that run onward with at least this chance."""
-
-            def runs_onward(node: Node, other: Node) -> bool:
-                if node in causes or other in causes:
-                    return node in parents[other]
-                return self.links[node][other].outward >= least
-
-            def onward(node: Node) -> set[Node]:
-                return {other for other in self.links[node] if other not in stop and runs_onward(node, other)}
-
-            return reachable(starts, _OnDemand(onward))
+            usual = self._onward(least)
+            onward = usual | {node: usual[node] - {*causes} for node in near}
+            onward |= {cause: {one for one in self.links[cause] if cause in parents[one]} for cause in causes}
+            for cause in causes:
+                for parent in parents[cause]:
+                    onward[parent].add(cause)
+            for node in stop:
+                onward |= {other: onward[other] - {node} for other in self.links[node]}
+            return reachable(starts, onward)
 
         if after(causes, 1 - DOUBT) & given:
             return None

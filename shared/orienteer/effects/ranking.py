@@ -105,6 +105,3 @@ def _extremes(asked: Contrast) -> list[Level] | None:
     if not changes or not np.ptp(changes):
         return None
     return [cause.states[common[int(at)]] for at in (np.argmin(changes), np.argmax(changes))]
-
-
-drivers_among = drivers

@@ -13,7 +13,8 @@ from orienteer.tables import Column, Table
 
 def warm_up() -> None:
     """Compile each kernel, or load it from the cache."""
-    import_module("sklearn.ensemble")
+    for module in ("sklearn.ensemble", "orienteer.partitions.groups.correction"):
+        import_module(module)
     distance("12", "12")
     join("12", "1|2")
     for metric in ("vi", "rank"):

@@ -14,7 +14,6 @@ from orienteer.partitions.clusters.fates import Fates
 from orienteer.partitions.clusters.guesses import Guess, guess_from_partition, names_column, read_guess
 from orienteer.partitions.clusters.result import Clustering, keys_of
 from orienteer.partitions.clusters.summary import by_falling_size, describe_clusters, describe_spread
-from orienteer.partitions.groups.correction import corrected
 from orienteer.partitions.mixture.fitting import Grain, Prior, fit_mixture, psi_for
 from orienteer.partitions.neighbourhoods import TOLERANCE
 from orienteer.partitions.notation import Labels, Written
@@ -135,6 +134,8 @@ def _fit(
     if papers or not 2 <= blocks <= most or len(placed) < max(LEAST_TO_CORRECT, 3 * blocks):
         psi = settings.get("psi", psi_for(DEFAULT_TRUST if trust is None else trust, guess.labels, metric))
         return mixture(Prior(baseline, most, guess.labels, psi, metric), progress)
+
+    from orienteer.partitions.groups.correction import corrected  # slow to import
 
     if found := corrected(columns, guess.labels, trust, most, seed, portion(progress, 0, 0.95)):
         posterior = Posterior(found.draws[None], None, sweeps=0, acceptance=0)

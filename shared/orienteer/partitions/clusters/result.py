@@ -3,19 +3,21 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pandas as pd
 
 from orienteer.arrays import Floats
 from orienteer.partitions.clusters.guesses import read_guess
-from orienteer.partitions.groups.classifier import Classifier
 from orienteer.partitions.groups.encoding import in_batches
 from orienteer.partitions.notation import Labels
 from orienteer.spreadsheets import csv_bytes, inert
 from orienteer.tables import MISSING, Recipe, Table, Tabular, as_table, key_of, prepare
 from orienteer.threads import serial_blas
+
+if TYPE_CHECKING:
+    from orienteer.partitions.groups.classifier import Classifier
 
 _FAR_OUT = 1.0
 """A number is unfamiliar if it lies outside the clustered rows' range by this many times its width."""
@@ -102,7 +104,9 @@ class Clustering:
         return prepare(self.table, names, self.options.get("kinds"), keep=names)
 
     @cached_property
-    def _classifier(self) -> Classifier:
+    def _classifier(self) -> "Classifier":
+        from orienteer.partitions.groups.classifier import Classifier  # slow to import
+
         return Classifier(self._prepared.columns, self.labels - 1, len(self.names), seed=0)
 
     def _lines(self, labels: Labels, certainty: Floats) -> pd.DataFrame:
