@@ -15,7 +15,7 @@ from orienteer.effects.variables import Variables
 from orienteer.errors import InputError
 from orienteer.tables import Column
 from orienteer.tables.names import listed
-from orienteer.tables.rows.dependence import PERIOD_EFFECTS
+from orienteer.tables.rows.timeline import PERIOD_EFFECTS
 from orienteer.tables.table import gaps
 
 LEAST_ROWS = 10

@@ -126,7 +126,8 @@ def gibbs(
             best = max(best, odds[place])
         total = 0.0
         for place in range(live + 1):
-            total += math.exp(odds[place] - best) if odds[place] > best - 40 else 0.0
+            behind = best - odds[place]
+            total += 1.0 if behind == 0 else math.exp(-behind) if behind < 40 else 0.0
             odds[place] = total
         target, place = random.random() * total, 0
         while place < live and odds[place] <= target:
@@ -176,11 +177,12 @@ def split_or_merge(
         if place == 1:
             log_ratio += odds[1] - odds[2]
         elif place > 1:
-            either = max(odds[0], odds[1]) + math.log(1 + math.exp(-abs(odds[0] - odds[1])))
-            log_ratio += either - odds[2]
-            goes_left = (
-                random.random() < math.exp(odds[0] - either) if splitting else labels[row] == labels[first]
-            )
+            lesser = math.exp(-abs(odds[0] - odds[1]))
+            log_ratio += max(odds[0], odds[1]) + math.log(1 + lesser) - odds[2]
+            if splitting:
+                goes_left = random.random() * (1 + lesser) < (1 if odds[0] > odds[1] else lesser)
+            else:
+                goes_left = labels[row] == labels[first]
         members[place, 1] = goes_left
         for slot in (left if goes_left else right, whole):
             _count(rows, clusters, weights, state, row, slot, 1)
