@@ -18,7 +18,7 @@ from orienteer.threads import Signal, run_watched, thread_count
 
 THREAD_WORTH = 4_000_000
 """In pairs times rows."""
-SMALL_CELLS, SMALL_WIDTH = 500_000, 150
+SMALL_CELLS, SMALL_WIDTH = 300_000, 60
 
 
 def is_small(study: Study) -> bool:
