@@ -41,13 +41,14 @@ def improve(
         len(state.dag),
         SearchSpaces(study, knowledge, climb.thorough),
     )
+    sampled = round(effort_for(study).samples * max(SAMPLES, SAMPLED_MOVES // size))
     for step in range(len(shakes) + EXTRA_ROUNDS * final):
         watch, planned = portion(progress, 1 - 0.5**step, 1 - 0.5 ** (step + 1)), step < len(shakes)
         wider, weights, helpful = spaces.around(state, portion(watch, 0, 0.1))
         if not planned and not (helpful & ~among & (state.positions[:, None] < state.positions)).any():
             break
         among, count = wider, round(max(size, 25) * shakes[step]) if planned else 0
-        samples = max(SAMPLES, SAMPLED_MOVES // size) if final and step >= len(shakes) - 1 else 0
+        samples = sampled if final and step >= len(shakes) - 1 else 0
         chances = climb.walk(among, weights, count, samples, portion(watch, 0.1, 1))
         state = replace(state, positions=climb.positions, dag=climb.dag, chances=chances)
     return state
