@@ -26,7 +26,7 @@ ORIGINS = {
     "data": Origin("by-data", "#1d4ed8", "normal", "direction from the data"),
     "expert": Origin("by-expert", "#d9650a", "normalnonedot", "direction from an expert"),
     "propagation": Origin("by-propagation", "#0f8b7d", "empty", "follows from other arrows"),
-    "definition": Origin("by-definition", "#a16207", "box", "follows from a formula"),
+    "definition": Origin("by-definition", "#a16207", "normaltee", "follows from a formula"),
     "time": Origin("by-time", "#334155", "onormalonormal", "from an earlier time step"),
     "undirected": Origin("undirected", MUTED, "none", "direction unknown"),
     "hidden": Origin("hidden-cause", "#7c3aed", "vee", "a hidden common cause"),
