@@ -1,8 +1,11 @@
-"""Lets a package offer names whose modules are slow to import, and import each on first use."""
+"""Keeps slow imports from delaying a command: they happen on first use, and without garbage collection."""
 
 import ast
+import atexit
+import gc
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -21,3 +24,18 @@ def lazy_exports(package: str) -> tuple[Callable[[str], Any], list[str]]:
         return getattr(import_module(modules[name]), name)
 
     return find, sorted(modules)
+
+
+@contextmanager
+def lasting_imports() -> Iterator[None]:
+    """For a command's slow imports, whose objects last as long as the process and hold no garbage to find.
+
+    Looking for it, again and again and once more at the exit, would take a third of a short command.
+    """
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+        atexit.register(gc.freeze)

@@ -17,6 +17,7 @@ from orienteer.cli.options import (
 from orienteer.cli.summary import print_summary
 from orienteer.cli.terminal import NEW_FILE, print_json, remark
 from orienteer.errors import InputError
+from orienteer.lazy import lasting_imports
 
 
 @click.command()
@@ -46,10 +47,11 @@ def learn(
 
     It may be CSV, TSV, Excel, Parquet (or a folder of it), JSON Lines, Stata, SPSS, SAS or ARFF.
     """
-    from orienteer.cli.interview import Interview, read_answers
-    from orienteer.progress_bar import progress_bar
-    from orienteer.tables import read_knowledge, read_table
-    from orienteer.tables.names import require_known
+    with lasting_imports():
+        from orienteer.cli.interview import Interview, read_answers
+        from orienteer.progress_bar import progress_bar
+        from orienteer.tables import read_knowledge, read_table
+        from orienteer.tables.names import require_known
 
     if ask and not answers:
         answers = file.with_name(f"{file.name}.answers.json")
