@@ -7,8 +7,7 @@ import numpy as np
 
 from orienteer.arrays import Floats, Integers, Mask
 from orienteer.tables.rows.signals import group_means, signals
-from orienteer.tables.rows.timeline import PERIOD_EFFECTS as PERIOD_EFFECTS
-from orienteer.tables.rows.timeline import Rows
+from orienteer.tables.rows.timeline import PERIOD_EFFECTS, Rows
 from orienteer.tables.rows.within import MANY_UNITS, borrowed_means
 from orienteer.tables.table import Column
 
