@@ -6,7 +6,6 @@ The filled study says which share of the rows was seen for each pair, so that dr
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from itertools import compress
 from typing import Any
 
@@ -73,7 +72,7 @@ def draw_cells(study: Study, progress: Progress) -> Floats:
         return np.zeros(0)
     gaps, random = gaps_of(study), np.random.default_rng(study.options.seed)
     values = first_fill(study.columns, gaps, random)
-    columns = [replace(column, values=cells) for column, cells in zip(study.columns, values, strict=True)]
+    columns = [column.with_values(cells) for column, cells in zip(study.columns, values, strict=True)]
     few = max(map(len, gaps)) <= FEW * study.rows
     rounds = ROUNDS if not few else 2 * any(len(rows) for rows in compress(gaps, ~study.numeric))
     tied = [

@@ -16,10 +16,10 @@ BLOCK = 8
 """Words in a block. A bitset is a whole number of blocks, so that counting needs no scalar tail."""
 
 
-def empty_bitsets(count: int, rows: int) -> Words:
-    """Zeroed bitsets that each start on a cache line."""
+def empty_bitsets(count: int, rows: int, zeroed: bool = True) -> Words:
+    """Bitsets that each start on a cache line."""
     words = -(-rows // (64 * BLOCK)) * BLOCK
-    padded = np.zeros(count * words + BLOCK, np.uint64)
+    padded = (np.zeros if zeroed else np.empty)(count * words + BLOCK, np.uint64)
     start = -padded.ctypes.data % 64 // 8
     return padded[start : start + count * words].reshape(count, words)
 

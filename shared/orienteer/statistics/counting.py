@@ -62,7 +62,7 @@ def new_strata(data: Categories) -> Strata:
     rows = data.codes.shape[1]
     cells, entries, groups = np.empty((3, rows + 1, 3), np.uint32)
     table = np.zeros(rows * max(1, data.states.max()), np.uint32)
-    bits = empty_bitsets(2 * MAX_BITSET_CELLS, rows)
+    bits = empty_bitsets(2 * MAX_BITSET_CELLS, rows, zeroed=False)
     cell_of_row = np.empty(64 * bits.shape[1], np.uint32)  # the first cell also holds the padding
     return Strata(cells, entries, groups, bits, cell_of_row, table, np.zeros(16, np.int64))
 

@@ -72,6 +72,7 @@ def scoring(study: Study, state: State, progress: Progress) -> State:
 
 def rough_search(study: Study, earlier: State | None, progress: Progress) -> State:
     """A quick search, from scratch or from an earlier one on similar data."""
+    study = _pilot(study) or study
     state = skeleton(study, portion(progress, 0, 0.2))
     state = orientation(
         study, replace(state, positions=(earlier or state).positions), portion(progress, 0.2, 0.5)
