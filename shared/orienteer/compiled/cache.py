@@ -6,13 +6,14 @@ import inspect
 import os
 import shutil
 import tempfile
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numba
+from numba.core.caching import FunctionCache
+from numba.core.runtime.nrt import rtsys
 from platformdirs import user_cache_path
 
 _fingerprints: dict[str, str] = {}
@@ -59,15 +60,28 @@ def cache_folder() -> Path:
     return folder
 
 
-@contextmanager
-def cached_by_source() -> Iterator[None]:
-    """What numba is asked to cache meanwhile goes into `cache_folder`."""
-    config: Any = numba.config
-    default, config.CACHE_LOCATOR_CLASSES = config.CACHE_LOCATOR_CLASSES, f"{__name__}.CacheLocator"
-    try:
-        yield
-    finally:
-        config.CACHE_LOCATOR_CLASSES = default
+class KernelCache(FunctionCache):
+    """One kernel's machine code, for each list of types and each kind of processor."""
+
+    _cache_file: Any
+    _index_key: Any
+    _load_overload: Any
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        config: Any = numba.config
+        default, config.CACHE_LOCATOR_CLASSES = config.CACHE_LOCATOR_CLASSES, f"{__name__}.CacheLocator"
+        try:
+            super().__init__(function)
+        finally:
+            config.CACHE_LOCATOR_CLASSES = default
+
+    def holds(self, kinds: Any, context: Any) -> bool:
+        return self._index_key(kinds, context.codegen()) in self._cache_file._load_index()
+
+    def load_overload(self, kinds: Any, context: Any) -> Any:
+        """Numba's own first imports all that it could compile with, which takes longer than a small job."""
+        rtsys.initialize(context)
+        return self._load_overload(kinds, context)
 
 
 class CacheLocator:

@@ -20,7 +20,7 @@ from numba.core.registry import CPUDispatcher, cpu_target
 from numba.core.typing.templates import AbstractTemplate
 from numba.extending import intrinsic, lower_builtin
 
-from orienteer.compiled.cache import cached_by_source, fingerprint
+from orienteer.compiled.cache import KernelCache, fingerprint
 
 Kinds = tuple[Any, ...]
 """Numba's types of some arguments."""
@@ -52,10 +52,8 @@ class Kernel:
     def dispatcher(self) -> Any:
         """What compiles or loads the machine code for each list of types."""
         options = self._options | {"nopython": True, "nogil": True, "forceinline": False}
-        with global_compiler_lock, cached_by_source():
-            dispatcher = _Dispatcher(self.py_func, targetoptions=options, pipeline_class=_WholeCompiler)
-            dispatcher.enable_caching()
-        return dispatcher
+        with global_compiler_lock:
+            return _Dispatcher(self.py_func, options)
 
     @cached_property
     def _numba_type_(self) -> Any:
@@ -116,11 +114,12 @@ class _Dispatcher(CPUDispatcher):
     _cache: Any
     targetctx: Any
 
+    def __init__(self, function: Callable[..., Any], options: dict[str, Any]) -> None:
+        super().__init__(function, targetoptions=options, pipeline_class=_WholeCompiler)
+        self._cache = KernelCache(function)
+
     def is_cached(self, kinds: Kinds) -> bool:
-        if kinds in self.overloads:
-            return True
-        key = self._cache._index_key(kinds, self.targetctx.codegen())
-        return key in self._cache._cache_file._load_index()
+        return kinds in self.overloads or bool(self._cache.holds(kinds, self.targetctx))
 
     def compile(self, kinds: Any) -> Any:
         self.compile_if_missing(kinds, wait=True)
