@@ -2,7 +2,6 @@
 
 from functools import partial
 from itertools import count
-from math import comb
 
 import numpy as np
 
@@ -53,13 +52,13 @@ def learn_skeleton(study: Study, fixed: Mask, max_depth: int | None, progress: P
     return skeleton
 
 
-def _tests_at(depth: int, pools: Mask, edges: Mask) -> int:
+def _tests_at(depth: int, pools: Mask, edges: Mask) -> float:
     """The most tests that a level may take. An edge's other end is never among the given variables."""
-    counts = (mask.sum(1).tolist() for mask in (pools, edges & pools, edges & ~pools))
-    return sum(
-        inside * comb(max(size - 1, 0), depth) + outside * comb(size, depth)
-        for size, inside, outside in zip(*counts, strict=True)
-    )
+    sizes, tested, pooled = np.array([pools, edges, edges & pools]).sum(2, dtype=np.uint16).astype(float)
+    subsets = np.ones(len(sizes))
+    for taken in range(depth):
+        subsets *= (sizes - taken) / (taken + 1)
+    return float(subsets @ (tested - pooled * depth / np.maximum(sizes, 1)))
 
 
 def certain_descendants(study: Study) -> Mask:
