@@ -10,6 +10,7 @@ from orienteer.cli.options import READING_FLAGS, column_options, given, json_opt
 from orienteer.cli.partitions import read_partition
 from orienteer.cli.terminal import NEW_FILE, plain, print_json, print_table, remark
 from orienteer.errors import InputError
+from orienteer.lazy import lasting_imports
 
 _METRIC = click.Choice(["vi", "binder"])
 _BASELINE = click.Choice(["dirichlet_process", "pitman_yor", "symmetric_dirichlet", "uniform"])
@@ -29,7 +30,11 @@ _SHOWN = 5
 @click.option("--concentration", type=float, help="More gives more clusters.  [default: 1]")
 @click.option("--discount", type=float, help="For pitman_yor.")
 @click.option("--parts", type=int, help="For symmetric_dirichlet.")
-@click.option("--max-clusters", type=int, help="The most clusters.  [default: 20, or twice the guess's]")
+@click.option(
+    "--max-clusters",
+    type=int,
+    help="The most clusters. With no guess, finer ones too.  [default: 20, or twice the guess's]",
+)
 @column_options
 @click.option("--chains", type=int, help="How many chains to run.  [default: 4]")
 @click.option("--sweeps", type=int, help="For each chain, after warm-up.  [default: 20 to 500, by size]")
@@ -41,10 +46,11 @@ _SHOWN = 5
 )
 def cluster(file: Path, guess: str | None, as_json: bool, out: tuple[Path, ...], **options: Any) -> None:
     """Cluster the rows of FILE, around a guess if you have one."""
-    from orienteer import partitions
-    from orienteer.partitions.clusters.result import as_csv
-    from orienteer.progress_bar import progress_bar
-    from orienteer.tables import read_table
+    with lasting_imports():
+        from orienteer import partitions
+        from orienteer.partitions.clusters.result import as_csv
+        from orienteer.progress_bar import progress_bar
+        from orienteer.tables import read_table
 
     for path in out:
         if path.suffix.lower() not in (".csv", ".json") or not path.parent.is_dir():

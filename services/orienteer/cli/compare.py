@@ -11,6 +11,7 @@ from orienteer.cli.options import json_option
 from orienteer.cli.terminal import EXISTING_FILE, plain, print_json
 from orienteer.errors import InputError
 from orienteer.json_types import Json
+from orienteer.lazy import lasting_imports
 
 _HEADINGS = {
     "reversed": "Reversed",
@@ -32,7 +33,8 @@ _HEADINGS = {
 @json_option
 def compare(result: Path, reference: Path, tables: tuple[Path, Path] | None, as_json: bool) -> None:
     """Compare a RESULT, saved as JSON, with an earlier one or with another REFERENCE graph."""
-    from orienteer import networks
+    with lasting_imports():
+        from orienteer import networks
 
     try:
         found = json.loads(result.read_bytes())
@@ -44,8 +46,9 @@ def compare(result: Path, reference: Path, tables: tuple[Path, Path] | None, as_
         (print_json if as_json else print_comparison)(networks.compare(found, expected))
         return
 
-    from orienteer.changes import changes
-    from orienteer.tables import read_table
+    with lasting_imports():
+        from orienteer.changes import changes
+        from orienteer.tables import read_table
 
     new, old = map(read_table, tables)
     before = {**expected, "variables": expected.get("variables") or found["variables"]}

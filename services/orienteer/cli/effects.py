@@ -15,6 +15,7 @@ from orienteer.cli.options import (
 )
 from orienteer.cli.terminal import EXISTING_FILE, plain, print_json, print_table, remark
 from orienteer.errors import InputError
+from orienteer.lazy import lasting_imports
 
 if TYPE_CHECKING:
     from orienteer.effects import Effect
@@ -55,8 +56,9 @@ def effect(
     **learning: Any,
 ) -> None:
     """Estimate by how much CAUSE moves OUTCOME in the table FILE."""
-    from orienteer import effects
-    from orienteer.effects.wording import assumption, figure, level_text, robustness_sentence
+    with lasting_imports():
+        from orienteer import effects
+        from orienteer.effects.wording import assumption, figure, level_text, robustness_sentence
 
     result, table = _graph_and_table(file, **learning)
     found = effects.effect(result, table, cause, outcome, values, state=state, steps=steps, curve=curve)
@@ -96,8 +98,9 @@ def effect(
 @learning_options
 def drivers(file: Path, outcome: str, state: str | None, as_json: bool, **learning: Any) -> None:
     """Rank what moves OUTCOME in the table FILE."""
-    from orienteer import effects
-    from orienteer.effects.wording import level_text, measure, reservation
+    with lasting_imports():
+        from orienteer import effects
+        from orienteer.effects.wording import level_text, measure, reservation
 
     ranking = effects.drivers(*_graph_and_table(file, **learning), outcome, state=state)
     if as_json:
@@ -143,7 +146,8 @@ def _graph_and_table(
             raise InputError(f"{result} is not a result. Write one with `orienteer learn --out FILE.json`.")
         return Result.from_dict(saved), table
 
-    from orienteer.learning import learn
+    with lasting_imports():
+        from orienteer.learning import learn
 
     known = read_knowledge(knowledge, variables=table.names) if knowledge else None
     with progress_bar("Learning") as progress:

@@ -9,6 +9,7 @@ import click
 from orienteer.cli.options import json_option
 from orienteer.cli.terminal import EXISTING_FILE, print_json, print_table
 from orienteer.errors import InputError
+from orienteer.lazy import lasting_imports
 
 if TYPE_CHECKING:
     from orienteer.tables import Table
@@ -30,8 +31,9 @@ def distance(partitions: tuple[str, ...], metric: str, file: Path | None, as_jso
     Each is text such as '1|234', JSON such as '[1,2,2,2]' or '[["a"],["b","c"]]', a .json file that holds
     such a list or a clustering, or the name of a column of --table.
     """
-    from orienteer.partitions import distance_matrix, partition
-    from orienteer.tables import read_table
+    with lasting_imports():
+        from orienteer.partitions import distance_matrix, partition
+        from orienteer.tables import read_table
 
     if len(partitions) < 2:
         raise click.UsageError("Give at least two partitions.")

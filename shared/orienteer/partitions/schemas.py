@@ -108,7 +108,11 @@ class ClusteringOptionsSchema(Schema):
     )
     baseline = fields.Nested(BaselineSchema, load_default=dict)
     max_clusters = whole_number(
-        1, 200, **about("By default 20, or twice the guess's blocks if that is more.")
+        1,
+        200,
+        **about(
+            "By default 20, or twice the guess's blocks. With no guess, it also asks for finer clusters."
+        ),
     )
     columns = fields.List(fields.String(), validate=Length(min=1), **about("By default, all but the guess."))
     kinds = fields.Dict(
