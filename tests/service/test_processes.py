@@ -44,6 +44,18 @@ def test_a_first_start_makes_a_private_key_and_ctrl_c_stops_everything(tmp_path)
         assert "Traceback" not in service.logs()
 
 
+def test_a_first_start_accepts_jobs_while_it_compiles_and_leaves_no_process_if_it_is_stopped(tmp_path):
+    with Service(tmp_path, kernel_cache=tmp_path / "kernels", threads=2) as service:
+        server = service.start("serve", "--port", service.port)
+        service.wait_until("/healthz", server)
+        assert service.status(service.submit(service.upload(chains("a")))) == "queued"
+        server.wait_for_output("Compiling kernels")
+        assert "is serving at" in server.output() and "The worker is ready" not in server.output()
+        family = server.descendants()
+        assert server.stop() == 0
+        eventually(lambda: not any(map(alive, family)), 10)
+
+
 @pytest.fixture(scope="module")
 def apart(tmp_path_factory):
     """An API and one worker that runs one step at a time."""

@@ -45,7 +45,9 @@ class Supervisor:
         deadline = time.monotonic() + STOP_SECONDS
         for process in processes:
             process.join(max(deadline - time.monotonic(), 0))
-            process.kill()
+        for child in psutil.Process().children():  # those that would not stop, and any that help to compile
+            with suppress(psutil.Error):
+                child.kill()
 
     def _leave(self, *_: object) -> None:
         # An exception raised here could land in one of the compiler's callbacks, which swallow them.
