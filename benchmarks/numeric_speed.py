@@ -11,14 +11,14 @@ from orienteer.learning import learn, warm_up
 
 SEED = 101
 LINEAR_SHAPES = [(10, 500), (50, 1000), (100, 1000), (200, 2000), (100, 10_000), (25, 100_000)]
-FACTOR_SHAPES = [(30, 1000), (30, 10_000), (100, 1000)]
+FACTOR_SHAPES = [(30, 1000), (30, 10_000), (100, 1000), (100, 10_000)]
 REAL = ("boston", "college", "concrete", "diamonds")
 
 
-def one_factor(size: int, rows: int) -> pd.DataFrame:
+def one_factor(size: int, rows: int, least_loading: float) -> pd.DataFrame:
     """Columns that one hidden factor drives, so that every two are correlated."""
     random = np.random.default_rng(SEED)
-    values = random.normal(size=(rows, 1)) * random.uniform(0.5, 1, size)
+    values = random.normal(size=(rows, 1)) * random.uniform(least_loading, 1, size)
     values += 0.6 * random.normal(size=values.shape)
     return pd.DataFrame(values, columns=[f"v{at:03}" for at in range(size)])
 
@@ -30,7 +30,8 @@ def tables() -> list[tuple[str, pd.DataFrame]]:
         *families,
         *(("linear", NUMERIC["linear"](SEED, size=size, rows=rows)[0]) for size, rows in LINEAR_SHAPES),
         ("non-linear", NUMERIC["non-linear"](SEED, rows=100_000)[0]),
-        *(("one hidden factor", one_factor(*shape)) for shape in FACTOR_SHAPES),
+        *(("one factor, uneven loadings", one_factor(*shape, 0.5)) for shape in FACTOR_SHAPES),
+        *(("one factor, equal loadings", one_factor(*shape, 1)) for shape in FACTOR_SHAPES),
         *((f"real: {table.name}", table.frame.select_dtypes("number").astype(float)) for table in real),
     ]
 
@@ -42,7 +43,7 @@ def run(quick: bool) -> str:
         own = seconds(lambda frame=frame: learn(frame).to_dict())
         boss, pc = (Peer("andrey", learner) for learner in ("boss", "pc"))
         theirs = boss.seconds(frame)
-        tested = 1000 * pc.seconds(frame) if name != "one hidden factor" else "not run"
+        tested = "not run" if name.startswith("one factor") else 1000 * pc.seconds(frame)
         rows.append((name, frame.shape[1], len(frame), 1000 * own, 1000 * theirs, theirs / own, tested))
     rows.append(("**geometric mean**", "", "", "", "", geometric_mean(row[5] for row in rows), ""))
     header = ["table", "columns", "rows", "`search`, ms", "BOSS, ms", "times as fast as BOSS", "PC, ms"]

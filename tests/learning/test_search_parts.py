@@ -1,10 +1,11 @@
 """The search's shortcuts, each against the slow and obvious way."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from benchmarks.generated import continuous, mixed
-from orienteer.learning import Study
+from orienteer.learning import Study, conclude, run_phases
 from orienteer.learning.search import floors
 from orienteer.learning.search.candidates import promising, strongest
 from orienteer.learning.search.families import family_score
@@ -16,7 +17,7 @@ from orienteer.learning.search.steps import Candidates, new_steps
 from orienteer.progress import unwatched
 from orienteer.scores.models import SPARSE
 from orienteer.tables import from_frame
-from tests.learning.shapes import random_case
+from tests.learning.shapes import links, random_case
 
 pytestmark = pytest.mark.parametrize("seed", range(3))
 SIZE = 10
@@ -87,3 +88,16 @@ def test_remembered_steps_choose_the_parents_that_growing_and_shrinking_afresh_d
         found, bits = best_parents(steps, child, np.uint64(sum(1 << each for each in available)))
         expected = afresh(child, available)
         assert (found, bits) == (pytest.approx(value(child, expected)), sum(1 << each for each in expected))
+
+
+def test_a_large_factor_is_found_without_a_thicket_and_a_link_within_it_stays(seed):
+    random = np.random.default_rng(seed)
+    cells = random.normal(size=(3000, 1)) + random.normal(size=(3000, 24))
+    cells[:, 1] += cells[:, 0] - cells.mean(1)
+    cause, noise = random.exponential(size=(2, 3000))
+    study = Study(from_frame(pd.DataFrame(cells).add_prefix("q").assign(x=cause, y=cause + noise)), None, {})
+    draft = run_phases(study)
+    result = conclude(study, draft, []).result
+    assert draft.state.spared.sum() > 24 * 12
+    assert [len(factor["variables"]) >= 22 for factor in result.hidden_factors] == [True]
+    assert {frozenset(("q0", "q1")), frozenset("xy")} <= links(result)

@@ -35,6 +35,8 @@ class Factor:
     members: tuple[int, ...]
     explained: list[tuple[int, int]]
     """The links between members, lower number first, that the factor accounts for."""
+    accounts_for: Mask
+    """Among the members: the pairs, linked or not, that have little correlation left given the factor."""
 
 
 def thicket(links: Mask) -> Nodes:
@@ -72,10 +74,11 @@ def find_factors(study: Study, dag: Mask, eligible: Mask, apart: Mask) -> list[F
         members = members[_core(near[members][:, members].T, NEAR_MEMBERS)]
         within = np.ix_(members, members)
         if len(members) >= FEWEST and dag[within].sum() >= THICKET * len(members):
-            explained = _explained(correlations, members, dag[within], rows)
-            if explained is not None:
-                ends = [(int(members[a]), int(members[b])) for a, b in pairs(np.triu(explained))]
-                factors.append(Factor(tuple(members.tolist()), ends))
+            accounted = _accounted_for(correlations, members, dag[within], rows)
+            if accounted is not None:
+                explained = np.triu(accounted & (dag[within] | dag[within].T))
+                ends = [(int(members[a]), int(members[b])) for a, b in pairs(explained)]
+                factors.append(Factor(tuple(members.tolist()), ends, accounted))
                 free[members] = False
     return sorted(factors, key=lambda factor: factor.members)
 
@@ -98,8 +101,8 @@ def _core(links: Mask, degree: int) -> Nodes:
     return left.nonzero()[0]
 
 
-def _explained(everywhere: Singles, members: Nodes, dag: Mask, rows: int) -> Mask | None:
-    """The links that a factor accounts for, or None if the DAG describes these columns better.
+def _accounted_for(everywhere: Singles, members: Nodes, dag: Mask, rows: int) -> Mask | None:
+    """The pairs that a factor accounts for, or None if the DAG describes these columns better.
 
     The two are compared by their Gaussian likelihoods, in nats a row, less the BIC's price.
     """
@@ -121,7 +124,5 @@ def _explained(everywhere: Singles, members: Nodes, dag: Mask, rows: int) -> Mas
     loss, price = (by_factor - by_dag) / 2, (counts.sum() - len(dag)) * math.log(rows) / 2 / rows
     if not (loss <= price or loss <= -UNEXPLAINED * np.linalg.slogdet(correlations)[1] / 2):
         return None
-    a, b = ends_of(explained := dag | dag.T)
-    left_over = np.abs(correlations[a, b] - loadings[a] * loadings[b]) / np.sqrt(unique[a] * unique[b])
-    explained[a, b] = left_over < LEFT_OVER + 2 / math.sqrt(rows)
-    return explained
+    left_over = np.abs(correlations - np.outer(loadings, loadings)) / np.sqrt(np.outer(unique, unique))
+    return left_over < LEFT_OVER + 2 / math.sqrt(rows)

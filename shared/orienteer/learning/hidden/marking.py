@@ -63,6 +63,14 @@ def with_hidden_causes(study: Study, knowledge: Knowledge, finding: Finding) -> 
     return replace(found, confounded=frozenset(marked))
 
 
+def factors_in(study: Study, dag: Mask) -> list[Factor]:
+    """The factors that a DAG imitates, given what was known before any question."""
+    known = study.knowledge
+    return _factors(
+        study, known, _examined(study, known, dag), _fixed(known), known.opinions.hidden.pooled({})
+    )
+
+
 def _examined(study: Study, knowledge: Knowledge, arcs: Mask) -> Mask:
     """Those of the arcs that no formula, copy or passing of time accounts for."""
     examined = arcs & ~knowledge.defined

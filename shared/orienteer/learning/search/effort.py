@@ -25,7 +25,7 @@ class Effort:
     """How many orders are sampled, as a multiple of the usual."""
 
 
-CATEGORIES = Effort(associated=10, promising=6, shakes=(1.5, 1.0), prune_nats=60.0)
+CATEGORIES = Effort(associated=13, promising=6, shakes=(1.5, 1.0), prune_nats=60.0)
 GRADED = Effort(associated=11, promising=5, shakes=(0.7, 0.4), prune_nats=50.0)
 MIXED = Effort(associated=8, promising=5, shakes=(0.7, 0.4), prune_nats=25.0)
 NUMBERS = Effort(associated=8, promising=5, shakes=(0.7, 0.4), prune_nats=20.0)

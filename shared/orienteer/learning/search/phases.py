@@ -20,6 +20,7 @@ from orienteer.learning.search.rivals import best_of_rivals, with_rivals
 from orienteer.learning.search.rounds import improve
 from orienteer.learning.search.scorers import associations
 from orienteer.learning.search.state import State
+from orienteer.learning.search.thickets import spared_pairs
 from orienteer.learning.settling import SettledGraph
 from orienteer.learning.study import Study, once_per_study
 from orienteer.progress import Progress, portion
@@ -37,7 +38,7 @@ def skeleton(study: Study, progress: Progress) -> State:
     """Measure how strongly each pair is associated, to find the pairs that may be linked."""
     empty = np.zeros((len(study.names),) * 2, np.bool_)
     positions = np.random.default_rng(study.options.seed).random(len(study.names))
-    return State(associations(_first_look(study), progress), positions, empty, np.zeros(empty.shape))
+    return State(associations(_first_look(study), progress), positions, empty, np.zeros(empty.shape), empty)
 
 
 def orientation(study: Study, state: State, progress: Progress) -> State:
@@ -48,7 +49,9 @@ def orientation(study: Study, state: State, progress: Progress) -> State:
     associated = strongest(state.association.T, effort_for(climb.study).associated)
     among = candidates_among(study.possible(knowledge), knowledge.linked, state.association, associated)
     climb.walk(among, arc_weights(sparseness(None, knowledge), knowledge, {}), 0, 0, progress, afresh=True)
-    return replace(state, positions=climb.positions, dag=climb.dag)
+    return replace(
+        state, positions=climb.positions, dag=climb.dag, spared=spared_pairs(climb.study, climb.dag)
+    )
 
 
 def scoring(study: Study, state: State, progress: Progress) -> State:

@@ -9,12 +9,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from orienteer.arrays import Floats, Mask
-from orienteer.learning.hidden.factors import find_factors
+from orienteer.arrays import Floats
 from orienteer.learning.search.climbing import Climb
 from orienteer.learning.search.rounds import SearchSpaces
 from orienteer.learning.search.state import State
 from orienteer.learning.search.texture import crowding, is_smooth
+from orienteer.learning.search.thickets import share_explained
 from orienteer.learning.study import Study
 from orienteer.progress import Progress, portion
 
@@ -37,9 +37,11 @@ def best_of_rivals(study: Study, state: State, progress: Progress) -> tuple[Stat
     starts = min(MOST_STARTS, int(MOST_WORK / (size * size * (state.dag.sum() / size + 1) ** 2)))
     if starts < 2 or size < 6 or crowding(state.dag) < CROWDED or is_smooth(study):
         return state, None
-    if _explained_by_factors(study, state.dag) >= CROWDED * state.dag.sum():
+    if share_explained(study, state.dag) >= CROWDED:  # a factor will stand in place of most links
         return state, None
-    among, weights, _ = SearchSpaces(study, study.knowledge).around(state, portion(progress, 0, 0.05))
+    among, weights, _ = SearchSpaces(study, study.knowledge, state.spared).around(
+        state, portion(progress, 0, 0.05)
+    )
     among = study.possible(study.knowledge) if size <= ALL_CANDIDATES else among
     climb, random = (
         Climb(study, study.knowledge, state.association, state.positions),
@@ -59,12 +61,6 @@ def best_of_rivals(study: Study, state: State, progress: Progress) -> tuple[Stat
         if len(afresh) >= AGREEING and min(values[2::2]) > max(values) - 1e-6:
             break
     return state, np.mean(afresh, axis=0)
-
-
-def _explained_by_factors(study: Study, dag: Mask) -> int:
-    """A hidden factor will stand in place of these links, so it hardly matters which they are."""
-    factors = find_factors(study, dag, study.varies, np.zeros_like(dag))
-    return sum(len(factor.explained) for factor in factors)
 
 
 def with_rivals(state: State, rivals: Floats | None) -> State:

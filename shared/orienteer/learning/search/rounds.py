@@ -36,11 +36,8 @@ def improve(
     """Run a round for each of `shakes`. If they are `final`, sample the chances, and overlook no arc."""
     climb = Climb(study, knowledge, state.association, state.positions)
     climb.thorough = final or not effort_for(study).tables_first
-    among, size, spaces = (
-        study.possible(knowledge),
-        len(state.dag),
-        SearchSpaces(study, knowledge, climb.thorough),
-    )
+    among, size = study.possible(knowledge), len(state.dag)
+    spaces = SearchSpaces(study, knowledge, state.spared, climb.thorough)
     sampled = round(effort_for(study).samples * max(SAMPLES, SAMPLED_MOVES // size))
     for step in range(len(shakes) + EXTRA_ROUNDS * final):
         watch, planned = portion(progress, 1 - 0.5**step, 1 - 0.5 ** (step + 1)), step < len(shakes)
@@ -57,9 +54,9 @@ def improve(
 class SearchSpaces:
     """Chooses where each round searches."""
 
-    def __init__(self, study: Study, knowledge: Knowledge, thorough: bool = True) -> None:
-        self._study, self._knowledge, self._possible = study, knowledge, study.possible(knowledge)
-        self._effort = effort_for(study)
+    def __init__(self, study: Study, knowledge: Knowledge, spared: Mask, thorough: bool = True) -> None:
+        self._study, self._knowledge, self._effort = study, knowledge, effort_for(study)
+        self._possible = study.possible(knowledge) & (knowledge.claimed | ~spared)
         self._gains = Gains(study, self._possible, thorough and not self._effort.tables_first)
         self._looks_closer = thorough and self._effort.tables_first
 

@@ -18,5 +18,7 @@ class State:
     """The best DAG in that order."""
     chances: Floats
     """Each arc's probability in the orders sampled around it."""
+    spared: Mask
+    """The pairs that are not worth trying, since a hidden factor will account for them."""
     model: str = SPARSE.name
     """The one of `scores.models` that it was found under."""
