@@ -63,7 +63,8 @@ class Climb:
         ]
         starts = (self.positions, _along_strongest_tree(self._association) if afresh else self.positions)
         walkers = [
-            self._new_walker(start, own, neighbours, shakes) for start, own in zip(starts, steps, strict=True)
+            self._new_walker(starts[part], np.arange(size)[::way].copy(), steps[part], neighbours, shakes)
+            for part, way in enumerate((1, -1))
         ]
         chances = np.zeros((WALKERS, *candidates.members.shape))
 
@@ -107,7 +108,7 @@ class Climb:
         return candidates, (me.searchsorted(np.arange(size + 1)), links), (child, place)
 
     def _new_walker(
-        self, start: Floats, steps: Steps, neighbours: tuple[Nodes, Nodes], shakes: int
+        self, start: Floats, turns: Nodes, steps: Steps, neighbours: tuple[Nodes, Nodes], shakes: int
     ) -> Walker:
         size, positions = len(start), start.argsort().argsort().astype(float)
         for cause, effect in self.knowledge.causes_first:
@@ -122,7 +123,7 @@ class Climb:
         )
         memo = new_memo(size * (128 if shakes else 32), 3)
         sets = np.zeros((size, 2), np.uint64)
-        return Walker(numbers, sets, memo, random, unsettled, ranked, steps, *neighbours, self.prune_nats)
+        return Walker(numbers, sets, memo, random, unsettled, turns, ranked, steps, *neighbours, self.prune_nats)
 
 
 def _along_strongest_tree(association: Singles) -> Floats:

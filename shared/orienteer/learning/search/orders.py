@@ -31,6 +31,9 @@ class Walker(Record):
     random: Words
     unsettled: Nodes
     """Whether each variable may have a better place now."""
+    turns: Nodes
+    """The variables, as it goes through them. Two walkers that go opposite ways score different families at
+    first, and then find the rest in their shared memo."""
     ranked: Nodes
     """Each variable's links, counted from its first, as they were last sorted by position."""
     steps: Steps
@@ -65,7 +68,7 @@ def walk(
     """
     numbers, sets, size = walker.numbers, walker.sets, len(walker.numbers)
     kept_numbers, kept_sets, kept_total = np.empty_like(numbers), np.empty_like(sets), -math.inf
-    for variable in range(size):
+    for variable in walker.turns:
         available = np.uint64(0)
         for link in walker.links[walker.start[variable] : walker.start[variable + 1]]:
             if numbers[link[OTHER], POSITION] < numbers[variable, POSITION]:
@@ -88,9 +91,9 @@ def walk(
         if signal[STOP]:
             return
     for _ in range(samples):
-        for variable in range(0 if signal[STOP] else size):
+        for variable in walker.turns[: 0 if signal[STOP] else size]:
             _move(walker, variable, SAMPLING)
-        for variable in range(0 if signal[STOP] else size):
+        for variable in walker.turns[: 0 if signal[STOP] else size]:
             add_chances(
                 walker.steps, variable, sets[variable, CHOSEN], sets[variable, AVAILABLE], chances[variable]
             )
