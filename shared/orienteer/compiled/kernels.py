@@ -154,7 +154,7 @@ def _no_collecting() -> Iterator[None]:
 @cache
 def announce() -> None:
     logging.getLogger(__package__).warning(
-        "Compiling kernels. This happens once, and takes up to half a minute."
+        "Compiling kernels. This happens once, and takes 10 to 40 seconds."
     )
 
 

@@ -45,10 +45,12 @@ def gaps_of(study: Study) -> list[Rows]:
 
 def with_cells(study: Study, cells: Floats) -> Study:
     """The study with these values, as `draw_cells` gives them, in its gaps."""
-    values, gaps, start = [column.values.copy() for column in study.columns], gaps_of(study), 0
-    for column, rows in zip(values, gaps, strict=True):
-        column[rows] = cells[start : start + len(rows)]
-        start += len(rows)
+    values, gaps, start = [column.values for column in study.columns], gaps_of(study), 0
+    for at, rows in enumerate(gaps):
+        if len(rows):
+            values[at] = values[at].copy()
+            values[at][rows] = cells[start : start + len(rows)]
+            start += len(rows)
     filled = study.with_values(values)
     filled.seen = _seen_together(gaps, study.rows)
     return filled

@@ -12,7 +12,8 @@ from orienteer.statistics.sampling import sampled_rows
 from orienteer.tables import Column
 
 NEIGHBOURS, SWEEPS = 10, 12
-CORRELATION_ROWS = 50_000
+FEWEST_ROWS, MOST_ROWS, ROWS_FOR_A_GAP = 5000, 50_000, 10
+"""For the correlations, which need be no more precise than the gaps are many."""
 
 
 def first_fill(
@@ -33,14 +34,14 @@ def first_fill(
     holed = [place for place, at in enumerate(numbers) if len(gaps[at])]
     if not holed or len(numbers) < 2:
         return values
-    picked = sampled_rows(len(values[0]), CORRELATION_ROWS)
+    most_gaps = max(map(len, gaps))
+    picked = sampled_rows(len(values[0]), min(max(ROWS_FOR_A_GAP * most_gaps, FEWEST_ROWS), MOST_ROWS))
     seen = np.array([columns[at].values[picked] for at in numbers])
     filled = np.array([values[at][picked] for at in numbers])
     means, scales = filled.mean(1), filled.std(1) + 1e-300
     correlations = _pairwise_correlations((seen - means[:, None]) / scales[:, None])
     lines = {place: _line(correlations, place) for place in holed}
-    worst = max(map(len, gaps)) / len(values[0])
-    for _ in range(SWEEPS if worst > 0.05 else 2):
+    for _ in range(SWEEPS if most_gaps > 0.05 * len(values[0]) else 2):
         for place, (others, slopes, noise) in lines.items():
             rows = gaps[numbers[place]]
             inputs = (

@@ -123,7 +123,9 @@ class Climb:
         )
         memo = new_memo(size * (128 if shakes else 32), 3)
         sets = np.zeros((size, 2), np.uint64)
-        return Walker(numbers, sets, memo, random, unsettled, turns, ranked, steps, *neighbours, self.prune_nats)
+        return Walker(
+            numbers, sets, memo, random, unsettled, turns, ranked, steps, *neighbours, self.prune_nats
+        )
 
 
 def _along_strongest_tree(association: Singles) -> Floats:
