@@ -169,3 +169,9 @@ def test_a_wild_cell_in_a_series_is_reported_once_and_quotes_no_changed_value():
     [warning] = [text for text in warnings if "far from all others" in text]
     assert warning.startswith("Column 'a': 1 cell")
     assert "such as" not in warning
+
+
+@pytest.mark.parametrize("seed", [3, 33, 37])
+def test_links_that_only_change_a_slope_are_not_taken_for_patches(seed):
+    frame, truth = NUMERIC["mixed, conditional Gaussian"](seed, rows=1000)
+    assert structural_errors(arcs_of(learn(frame).edges), truth) <= 12

@@ -58,7 +58,7 @@ def first_round(study: Study, state: State, progress: Progress) -> State:
     if exact and _stands_against(study, exact.dag, state.dag, 0):
         return exact
     sparse = round_under(SPARSE, state, 1)
-    if exact and _stands_against(study, exact.dag, sparse.dag, 1 + SPARE_ARCS * sparse.dag.sum()):
+    if exact and _stands_against(study, exact.dag, sparse.dag, _spare_arcs(exact.dag, sparse.dag)):
         return exact
     if crowding(sparse.dag) < SOME_TRIANGLES and len(sparse.dag) > FEW_VARIABLES:
         return sparse
@@ -69,6 +69,11 @@ def first_round(study: Study, state: State, progress: Progress) -> State:
 def _too_crowded(study: Study, dag: Mask) -> bool:
     """With so many arcs to choose from, a short table can pass any test of fit."""
     return crowding(dag) >= ALL_TRIANGLES and dag.sum() > FEW_ARCS and not is_smooth(study)
+
+
+def _spare_arcs(exact: Mask, sparse: Mask) -> float:
+    """Patches close triangles. Where those are few, the further arcs are effects that lines cannot see."""
+    return np.inf if crowding(exact) < SOME_TRIANGLES else float(1 + SPARE_ARCS * sparse.sum())
 
 
 def _stands_against(study: Study, exact: Mask, sparse: Mask, spare: float) -> bool:
