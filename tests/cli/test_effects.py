@@ -42,3 +42,11 @@ def test_a_saved_graph_with_an_open_link_gives_each_case(run):
 def test_a_bad_request_ends_with_a_message(run, options, message):
     done = run(f"effect shop.csv price sales {options}")
     assert (done.exit_code, message in done.stderr) == (1, True)
+
+
+def test_every_command_takes_a_folder_of_parquet_files(run):
+    shop(2000).assign(half=[0, 1] * 1000).to_parquet("shop", partition_cols=["half"])
+    line = "effect shop price sales --values 50 51 --knowledge order.json --json"
+    assert json.loads(run(line).stdout)["estimate"] == pytest.approx(-3, abs=0.3)
+    assert "price" in run("drivers shop sales --knowledge order.json").stdout
+    assert run("distance half half --table shop").stdout == "0.0\n"

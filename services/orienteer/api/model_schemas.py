@@ -21,7 +21,7 @@ def _value(**metadata: str) -> fields.Raw:
 
 
 def _values(description: str) -> fields.Dict:
-    return fields.Dict(fields.String(), _value(), metadata={"description": description})
+    return fields.Dict(fields.String(), _value(), **about(description))
 
 
 def _names(**options: Any) -> fields.List[str]:
@@ -29,14 +29,14 @@ def _names(**options: Any) -> fields.List[str]:
 
 
 class ModelQuerySchema(Schema):
-    target = fields.String(required=True, metadata={"description": "The variable to ask about."})
+    target = fields.String(required=True, **about("The variable to ask about."))
     do = _values("Variables that are set, each to a state, a number or the name of a bin.")
     evidence = _values("Variables that are seen. A number picks a bin.")
     bins = fields.Dict(fields.String(), Bins(), **about("Bins for numeric variables, for this query alone."))
 
 
 class ScenarioSchema(Schema):
-    arcs = fields.List(_names(), metadata={"description": "One way for the undirected edges to point."})
+    arcs = fields.List(_names(), **about("One way for the undirected edges to point."))
     probabilities = fields.Dict(fields.String(), fields.Float())
 
 
@@ -44,15 +44,13 @@ class DistributionSchema(Schema):
     target = fields.String()
     do = fields.Dict(fields.String(), fields.String())
     evidence = fields.Dict(fields.String(), fields.String())
-    settled = fields.Boolean(
-        metadata={"description": "False if undirected edges or a hidden cause leave it open."}
-    )
+    settled = fields.Boolean(**about("False if undirected edges or a hidden cause leave it open."))
     probabilities = fields.Dict(
-        fields.String(), fields.Float(), allow_none=True, metadata={"description": "Null unless settled."}
+        fields.String(), fields.Float(), allow_none=True, **about("Null unless settled.")
     )
     ranges = fields.Dict(fields.String(), fields.List(fields.Float()))
     mean = fields.Float(allow_none=True, **about("Of a numeric target, if settled."))
-    ask = _names(allow_none=True, metadata={"description": "The edge whose direction matters most."})
+    ask = _names(allow_none=True, **about("The edge whose direction matters most."))
     scenarios = fields.List(fields.Nested(ScenarioSchema))
     warnings = _names()
 
@@ -134,7 +132,7 @@ class DriversSchema(Schema):
 class FittedVariableSchema(Schema):
     name = fields.String()
     states = _names()
-    cuts = fields.List(fields.Float(), metadata={"description": "The edges between bins, if it was binned."})
+    cuts = fields.List(fields.Float(), **about("The edges between bins, if it was binned."))
     parents = _names()
     # Raw, because checking every number of a large table would hold up the API.
     probabilities = fields.Raw(
@@ -148,19 +146,17 @@ class FittedVariableSchema(Schema):
 
 class FittedModelSchema(Schema):
     variables = fields.List(fields.Nested(FittedVariableSchema))
-    undirected = fields.List(
-        _names(), metadata={"description": "Edges that could as well point the other way."}
-    )
+    undirected = fields.List(_names(), **about("Edges that could as well point the other way."))
     hidden_causes = fields.List(_names(), **about("Arcs that only stand in for a hidden common cause."))
 
 
 class PictureOptionsSchema(Schema):
-    focus = fields.String(metadata={"description": "Draw only this variable and its neighbours."})
+    focus = fields.String(**about("Draw only this variable and its neighbours."))
     legend = fields.Boolean(load_default=True)
 
 
 class ComparisonRequestSchema(Schema):
-    job = fields.String(metadata={"description": "The id of another job. Give this or `reference`."})
+    job = fields.String(**about("The id of another job. Give this or `reference`."))
     reference = fields.Nested(ReferenceSchema)
 
     @validates_schema
@@ -170,12 +166,12 @@ class ComparisonRequestSchema(Schema):
 
 
 def _edges(description: str) -> fields.List[Any]:
-    return fields.List(fields.Nested(ReferenceEdgeSchema), metadata={"description": description})
+    return fields.List(fields.Nested(ReferenceEdgeSchema), **about(description))
 
 
 class ComparisonSchema(Schema):
-    shd = fields.Integer(metadata={"description": "The number of pairs that differ in any way."})
-    structural_errors = fields.Integer(metadata={"description": "The lines and arrowheads that differ."})
+    shd = fields.Integer(**about("The number of pairs that differ in any way."))
+    structural_errors = fields.Integer(**about("The lines and arrowheads that differ."))
     precision = fields.Float()
     recall = fields.Float()
     f1 = fields.Float()

@@ -8,7 +8,7 @@ import click
 
 from orienteer.cli.options import READING_FLAGS, column_options, given, json_option, reading_options
 from orienteer.cli.partitions import read_partition
-from orienteer.cli.terminal import NEW_FILE, plain, print_json, print_table, remark
+from orienteer.cli.terminal import NEW_FILE, TABLE, plain, print_json, print_table, remark
 from orienteer.errors import InputError
 from orienteer.lazy import lasting_imports
 
@@ -19,7 +19,7 @@ _SHOWN = 5
 
 # No defaults here: the clustering's schema holds them, and checks the values.
 @click.command()
-@click.argument("file", type=click.Path(exists=True, path_type=Path))
+@click.argument("file", type=TABLE)
 @reading_options
 @click.option("--guess", help="A column, or a .json file with a label for each row or blocks of row numbers.")
 @click.option("--trust", type=float, help="0 ignores the guess, and 3 hardly leaves it.  [default: learned]")

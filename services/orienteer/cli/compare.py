@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from orienteer.cli.options import json_option
-from orienteer.cli.terminal import EXISTING_FILE, plain, print_json
+from orienteer.cli.terminal import EXISTING_FILE, TABLE, plain, print_json
 from orienteer.errors import InputError
 from orienteer.json_types import Json
 from orienteer.lazy import lasting_imports
@@ -27,7 +27,7 @@ _HEADINGS = {
 @click.option(
     "--tables",
     nargs=2,
-    type=click.Path(exists=True, path_type=Path),
+    type=TABLE,
     help="What RESULT and REFERENCE were learned from, to tell real changes from sampling noise.",
 )
 @json_option

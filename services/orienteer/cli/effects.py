@@ -13,7 +13,7 @@ from orienteer.cli.options import (
     read_json_object,
     reading_options,
 )
-from orienteer.cli.terminal import EXISTING_FILE, plain, print_json, print_table, remark
+from orienteer.cli.terminal import EXISTING_FILE, TABLE, plain, print_json, print_table, remark
 from orienteer.errors import InputError
 from orienteer.lazy import lasting_imports
 
@@ -31,7 +31,7 @@ state_option = click.option("--state", help="The outcome's state whose chance is
 
 
 @click.command()
-@click.argument("file", type=EXISTING_FILE)
+@click.argument("file", type=TABLE)
 @click.argument("cause")
 @click.argument("outcome")
 @click.option(
@@ -89,7 +89,7 @@ def effect(
 
 
 @click.command()
-@click.argument("file", type=EXISTING_FILE)
+@click.argument("file", type=TABLE)
 @click.argument("outcome")
 @state_option
 @result_option

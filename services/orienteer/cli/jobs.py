@@ -18,7 +18,7 @@ from orienteer.cli.options import (
     reading_options,
 )
 from orienteer.cli.summary import print_summary
-from orienteer.cli.terminal import print_json, print_table, remark
+from orienteer.cli.terminal import TABLE, print_json, print_table, remark
 from orienteer.client import Client, Job, Question, ServiceError
 
 job_argument = click.argument("job", callback=lambda ctx, parameter, job_id: _client(ctx).job(job_id))
@@ -39,7 +39,7 @@ def jobs(ctx: click.Context, url: str | None) -> None:
 
 
 @jobs.command()
-@click.argument("file", type=click.Path(exists=True, path_type=Path))
+@click.argument("file", type=TABLE)
 @reading_options
 @learning_options
 @click.option("--questions", type=click.IntRange(min=0), default=0, help="The most questions to ask.")
@@ -83,7 +83,7 @@ def submit(
 
 @jobs.command()
 @job_argument
-@click.argument("file", type=click.Path(exists=True, path_type=Path))
+@click.argument("file", type=TABLE)
 @reading_options
 @click.option("--name", help="A name to find the new job by.  [default: the earlier job's]")
 @click.pass_context

@@ -15,13 +15,13 @@ from orienteer.cli.options import (
     reading_options,
 )
 from orienteer.cli.summary import print_summary
-from orienteer.cli.terminal import NEW_FILE, print_json, remark
+from orienteer.cli.terminal import NEW_FILE, TABLE, print_json, remark
 from orienteer.errors import InputError
 from orienteer.lazy import lasting_imports
 
 
 @click.command()
-@click.argument("file", type=click.Path(exists=True, path_type=Path))
+@click.argument("file", type=TABLE)
 @reading_options
 @learning_options
 @click.option("--ask", is_flag=True, help="Put questions to you. Stop at any time, and run again to resume.")

@@ -133,7 +133,7 @@ output_options = _together(
         type=NEW_FILE,
         multiple=True,
         callback=_check_exports,
-        help="Write a file: .svg .png .csv .json .dot .graphml .bif .xmlbif .node-link.json. Repeatable.",
+        help="Write a file: .svg .png .csv .json .dot .graphml .bif .bifxml .node-link.json. Repeatable.",
     ),
 )
 

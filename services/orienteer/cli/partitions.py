@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from orienteer.cli.options import json_option
-from orienteer.cli.terminal import EXISTING_FILE, print_json, print_table
+from orienteer.cli.terminal import TABLE, print_json, print_table
 from orienteer.errors import InputError
 from orienteer.lazy import lasting_imports
 
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     default="vi",
     help="Bits of information, splits and merges, or disagreeing pairs.",
 )
-@click.option("--table", "file", type=EXISTING_FILE, help="A table whose columns may be named as partitions.")
+@click.option("--table", "file", type=TABLE, help="A table whose columns may be named as partitions.")
 @json_option
 def distance(partitions: tuple[str, ...], metric: str, file: Path | None, as_json: bool) -> None:
     """Print the distance between two partitions, or the matrix of more.

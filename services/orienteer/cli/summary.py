@@ -54,11 +54,7 @@ def print_summary(learned: Result | Mapping[str, Any]) -> None:
         _print_section(
             "Check", [result.check["text"], *([f"Next come {', '.join(others)}."] if others else [])]
         )
-    scales: dict[str, list[str]] = {}
-    for variable in (result.recipe_json or {}).get("variables", ()):
-        if variable.get("scale"):
-            scales.setdefault(variable["scale"], []).append(variable["name"])
-    _print_section("Scales", [f"{scale}: {', '.join(names)}" for scale, names in scales.items()])
+    _print_section("Scales", [f"{scale}: {', '.join(names)}" for scale, names in result.scales.items()])
     _print_section("Warnings", result.warnings)
 
 

@@ -12,6 +12,8 @@ from typing import Any
 import click
 
 EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+TABLE = click.Path(exists=True, path_type=Path)
+"""A file, or a folder of Parquet files."""
 NEW_FILE = click.Path(dir_okay=False, writable=True, path_type=Path)
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")

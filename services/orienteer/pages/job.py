@@ -8,6 +8,7 @@ from typing import Any
 from flask import Blueprint, g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
+from orienteer.graphs.result import as_result
 from orienteer.jobs import jobs, labels, revisions
 from orienteer.jobs.experts import links, questions
 from orienteer.jobs.queueing import presence
@@ -101,7 +102,7 @@ def _graph_page(job_id: str, result: Json) -> str:
             if focus in (None, edge["from"], edge["to"]) or index in drawn
         ],
         neighbours=_neighbours(result, focus) if focus else {},
-        scales=_scales(result),
+        scales=as_result(result).scales,
         testimony=_testimony(job_request.get("knowledge") or {}, asked),
     )
 
@@ -120,15 +121,6 @@ def _neighbours(result: Json, focus: str) -> dict[str, list[Json]]:
             fellows = ({"name": name, "lag": 0} for name in factor["variables"] if name != focus)
             found[_HIDDEN] += [fellow for fellow in fellows if fellow not in found[_HIDDEN]]
     return {heading: others for heading, others in found.items() if others}
-
-
-def _scales(result: Json) -> dict[str, list[str]]:
-    """The variables that were not modelled as they are, by their scale."""
-    by_scale: dict[str, list[str]] = {}
-    for variable in (result.get("recipe") or {}).get("variables", ()):
-        if variable.get("scale"):
-            by_scale.setdefault(variable["scale"], []).append(variable["name"])
-    return by_scale
 
 
 def _testimony(knowledge: Json, asked: list[Json]) -> dict[tuple[str, str], list[Json]]:

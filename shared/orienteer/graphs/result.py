@@ -133,6 +133,15 @@ class Result:
 
         return None if self.recipe_json is None else Recipe.from_dict(self.recipe_json)
 
+    @property
+    def scales(self) -> dict[str, list[str]]:
+        """The variables that were not modelled as they are, by the scale that they were put on."""
+        by_scale: dict[str, list[str]] = {}
+        for variable in (self.recipe_json or {}).get("variables", ()):
+            if variable.get("scale"):
+                by_scale.setdefault(variable["scale"], []).append(variable["name"])
+        return by_scale
+
     @cached_property
     def graph(self) -> Graph:
         """The variables and edges, in the same order, without the evidence."""
