@@ -11,6 +11,7 @@ from orienteer.learning import learn, warm_up
 
 SEED = 101
 LINEAR_SHAPES = [(10, 500), (50, 1000), (100, 1000), (200, 2000), (100, 10_000), (25, 100_000)]
+FACTOR = "one factor"
 FACTOR_SHAPES = [(30, 1000), (30, 10_000), (100, 1000), (100, 10_000)]
 REAL = ("boston", "college", "concrete", "diamonds")
 
@@ -30,8 +31,8 @@ def tables() -> list[tuple[str, pd.DataFrame]]:
         *families,
         *(("linear", NUMERIC["linear"](SEED, size=size, rows=rows)[0]) for size, rows in LINEAR_SHAPES),
         ("non-linear", NUMERIC["non-linear"](SEED, rows=100_000)[0]),
-        *(("one factor, uneven loadings", one_factor(*shape, 0.5)) for shape in FACTOR_SHAPES),
-        *(("one factor, equal loadings", one_factor(*shape, 1)) for shape in FACTOR_SHAPES),
+        *((f"{FACTOR}, uneven loadings", one_factor(*shape, 0.5)) for shape in FACTOR_SHAPES),
+        *((f"{FACTOR}, equal loadings", one_factor(*shape, 1)) for shape in FACTOR_SHAPES),
         *((f"real: {table.name}", table.frame.select_dtypes("number").astype(float)) for table in real),
     ]
 
@@ -43,8 +44,12 @@ def run(quick: bool) -> str:
         own = seconds(lambda frame=frame: learn(frame).to_dict())
         boss, pc = (Peer("andrey", learner) for learner in ("boss", "pc"))
         theirs = boss.seconds(frame)
-        tested = "not run" if name.startswith("one factor") else 1000 * pc.seconds(frame)
+        tested = "not run" if name.startswith(FACTOR) else 1000 * pc.seconds(frame)
         rows.append((name, frame.shape[1], len(frame), 1000 * own, 1000 * theirs, theirs / own, tested))
-    rows.append(("**geometric mean**", "", "", "", "", geometric_mean(row[5] for row in rows), ""))
+    others = [row for row in rows if not row[0].startswith(FACTOR)]
+    rows += [
+        (title, "", "", "", "", geometric_mean(row[5] for row in among), "")
+        for title, among in (("**geometric mean**", rows), ("**the same, without the factors**", others))
+    ]
     header = ["table", "columns", "rows", "`search`, ms", "BOSS, ms", "times as fast as BOSS", "PC, ms"]
     return markdown_table(header, rows)

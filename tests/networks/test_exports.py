@@ -96,7 +96,10 @@ def test_bif_loads_in_pyagrum_and_keeps_odd_names_in_properties(tmp_path):
 
 @pytest.mark.parametrize(
     ("format", "load"),
-    [("graphml", nx.parse_graphml), ("node-link", lambda content: nx.node_link_graph(json.loads(content)))],
+    [
+        ("graphml", nx.parse_graphml),
+        ("node-link", lambda content: nx.node_link_graph(json.loads(content), edges="edges")),
+    ],
 )
 def test_graph_formats_load_in_networkx(format, load):
     loaded = load(export(RESULT, format))

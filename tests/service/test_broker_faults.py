@@ -39,8 +39,7 @@ def test_a_worker_goes_on_after_an_acknowledgement_is_lost(tmp_path):
             dataset = service.start_apart().upload(chains("a"))
             relay.cutting = True
             job = service.submit(dataset)
-            eventually(lambda: service.fetch(f"/v1/jobs/{job}")["status"] != "queued")
+            eventually(lambda: relay.cuts)
             relay.cutting = False
-            assert relay.cuts
             eventually(lambda: service.fetch(f"/v1/jobs/{job}")["status"] == "succeeded", 30)
         relay.shutdown()

@@ -59,7 +59,7 @@ def export(
         case "node-link":
             import networkx as nx
 
-            return _write_json(nx.node_link_data(to_networkx(result)))
+            return _write_json(nx.node_link_data(to_networkx(result), edges="edges"))
         case "dot":
             return write_dot(result)
         case "csv":
