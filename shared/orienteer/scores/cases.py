@@ -5,8 +5,7 @@ import numpy as np
 from orienteer.arrays import Floats, Nodes
 from orienteer.compiled import bare_kernel
 from orienteer.scores.bench import MAX_CASES, Bench, Cases
-from orienteer.statistics.bitsets import lowest_bit
-from orienteer.statistics.counting import AS_BITS, CELLS, HALF, SIZE, STATE, stratify
+from orienteer.statistics.counting import CELLS, SIZE, STATE, fill_examples, stratify
 from orienteer.statistics.elementary import dot
 
 GRADIENT, CURVATURE, SPARE, CHANGE, OWN = range(5)
@@ -39,13 +38,8 @@ def list_cases(bench: Bench, child: int, parents: Nodes) -> int:
     count = cases.listed[0] = strata.status[CELLS] if strata.status[CELLS] <= MAX_CASES else 0
     for cell in range(count):
         cases.weights[cell], cases.outcomes[cell] = strata.cells[cell, SIZE], strata.cells[cell, STATE]
-        if strata.status[AS_BITS]:
-            bits, word = strata.bits[strata.status[HALF] + cell], 0
-            while not bits[word]:
-                word += 1
-            cases.rows[cell] = 64 * word + lowest_bit(bits[word])
-    for row in range(data.rows if count and not strata.status[AS_BITS] else 0):
-        cases.rows[strata.cell_of_row[row]] = row
+    if count:
+        fill_examples(data.categories, strata, cases.rows)
     return count
 
 

@@ -3,6 +3,8 @@
 `stratify` splits the rows into cells by some variables; `tally` then crosses those cells with one more
 variable, and can be repeated for many. While cells are few, each is a bitset and counting is AND and
 popcount. Past that, each row holds the number of its cell and counting is one pass over the rows.
+
+The last split is the dearest, and often only its counts are wanted. So its rows are dealt out when needed.
 """
 
 import numpy as np
@@ -17,7 +19,7 @@ MAX_BITSET_COUNTS = 512
 
 NO_VARIABLE = -1
 GROUP, STATE, SIZE = range(3)
-CELLS, HALF, AS_BITS, AS_NUMBERS = range(4)
+CELLS, DEALT, PENDING, HALF, AS_BITS, AS_NUMBERS = range(6)
 
 
 class Categories(Record):
@@ -46,7 +48,8 @@ class Strata(Record):
     table: NDArray[np.uint32]
     """Room for a dense table. All zero between calls."""
     status: NDArray[np.int64]
-    """The number of CELLS, the HALF of `bits` in use, and whether they are held AS_BITS and AS_NUMBERS."""
+    """The number of CELLS, and of those that the rows have been DEALT to before the PENDING variable's split.
+    Of these last: the HALF of `bits` in use, and whether they are held AS_BITS and AS_NUMBERS."""
 
 
 def categories_of(codes: NDArray[np.uint8], states: NDArray[np.int64]) -> Categories:
@@ -72,6 +75,7 @@ def stratify(data: Categories, strata: Strata, given: NDArray[np.int64], last: i
     """Split the rows by the categorical variables among `given`, and then by `last`."""
     status = strata.status
     status[CELLS], status[HALF], status[AS_BITS], status[AS_NUMBERS] = 1, 0, 1, 0
+    status[DEALT], status[PENDING] = 1, NO_VARIABLE
     strata.cells[0, SIZE] = data.codes.shape[1]
     strata.bits[0, :] = ~np.uint64(0)
     for at in range(len(given) + 1):
@@ -88,9 +92,10 @@ def tally(data: Categories, strata: Strata, variable: int) -> int:
         for cell in range(cells):
             _record(strata.entries, cell, cell, 0, int(strata.cells[cell, SIZE]))
         return cells
+    _deal_rows(data, strata)
     if strata.status[AS_BITS] and cells * (states - 1) <= MAX_BITSET_COUNTS:
         return _tally_bits(data, strata, variable)
-    number_rows(strata)
+    _number_rows(strata)
     codes, table, entries, found = data.codes[variable], strata.table, strata.entries, 0
     for row in range(len(codes)):
         table[np.uint64(strata.cell_of_row[row] * states + codes[row])] += 1
@@ -143,38 +148,66 @@ def _tally_bits(data: Categories, strata: Strata, variable: int) -> int:
 
 
 @bare_kernel
-def _split(data: Categories, strata: Strata, variable: int) -> None:
-    found, status, entries = tally(data, strata, variable), strata.status, strata.entries
-    if status[AS_BITS] and found <= MAX_BITSET_CELLS:
-        half = MAX_BITSET_CELLS - status[HALF]
-        for entry in range(found):
-            cell = strata.bits[status[HALF] + entries[entry, GROUP]]
-            state, part = data.bits[data.first[variable] + entries[entry, STATE]], strata.bits[half + entry]
-            for word in range(len(part)):
-                part[word] = cell[word] & state[word]
-        status[HALF], status[AS_NUMBERS] = half, 0
+def fill_examples(data: Categories, strata: Strata, rows: NDArray[np.int64]) -> None:
+    """One row of each cell, straight after `stratify` by at least one category."""
+    status, cells = strata.status, strata.cells
+    if status[AS_BITS]:
+        for cell in range(status[CELLS]):
+            group, word = strata.bits[status[HALF] + cells[cell, GROUP]], 0
+            state = data.bits[data.first[status[PENDING]] + cells[cell, STATE]]
+            while not group[word] & state[word]:
+                word += 1
+            rows[cell] = 64 * word + lowest_bit(group[word] & state[word])
     else:
-        number_rows(strata)
-        codes, states, table = data.codes[variable], data.states[variable], strata.table
-        for entry in range(found):
-            table[entries[entry, GROUP] * states + entries[entry, STATE]] = entry
-        for row in range(len(codes)):
-            strata.cell_of_row[row] = table[np.uint64(strata.cell_of_row[row] * states + codes[row])]
-        for entry in range(found):
-            table[entries[entry, GROUP] * states + entries[entry, STATE]] = 0
-        status[AS_BITS] = 0
-    for entry in range(found):
-        for field in range(3):
-            strata.cells[entry, field] = entries[entry, field]
-    status[CELLS] = found
+        _deal_rows(data, strata)
+        for row in range(data.codes.shape[1]):
+            rows[strata.cell_of_row[row]] = row
 
 
 @bare_kernel
-def number_rows(strata: Strata) -> None:
+def _split(data: Categories, strata: Strata, variable: int) -> None:
+    _deal_rows(data, strata)
+    found = tally(data, strata, variable)
+    for entry in range(found):
+        for field in range(3):
+            strata.cells[entry, field] = strata.entries[entry, field]
+    strata.status[CELLS], strata.status[PENDING] = found, variable
+
+
+@bare_kernel
+def _deal_rows(data: Categories, strata: Strata) -> None:
+    """Put each row in its cell, if the last split has only been counted."""
+    status, cells = strata.status, strata.cells
+    variable, count = status[PENDING], status[CELLS]
+    if variable == NO_VARIABLE:
+        return
+    if status[AS_BITS] and count <= MAX_BITSET_CELLS:
+        half = MAX_BITSET_CELLS - status[HALF]
+        for cell in range(count):
+            group = strata.bits[status[HALF] + cells[cell, GROUP]]
+            state, part = data.bits[data.first[variable] + cells[cell, STATE]], strata.bits[half + cell]
+            for word in range(len(part)):
+                part[word] = group[word] & state[word]
+        status[HALF], status[AS_NUMBERS] = half, 0
+    else:
+        _number_rows(strata)
+        codes, states, table = data.codes[variable], data.states[variable], strata.table
+        for cell in range(count):
+            table[cells[cell, GROUP] * states + cells[cell, STATE]] = cell
+        for row in range(len(codes)):
+            strata.cell_of_row[row] = table[np.uint64(strata.cell_of_row[row] * states + codes[row])]
+        for cell in range(count):
+            table[cells[cell, GROUP] * states + cells[cell, STATE]] = 0
+        status[AS_BITS] = 0
+    status[DEALT], status[PENDING] = count, NO_VARIABLE
+
+
+@bare_kernel
+def _number_rows(strata: Strata) -> None:
     """Make sure that each row holds the number of its cell."""
     if strata.status[AS_NUMBERS]:
         return
-    for cell in range(strata.status[CELLS]):
+    for cell in range(strata.status[DEALT]):
         rows = strata.bits[strata.status[HALF] + cell]
         for word in range(len(rows)):
             bits = rows[word]
