@@ -10,6 +10,7 @@ import pytest
 from orienteer.errors import InputError
 from orienteer.runtime.offload import offload
 from orienteer.runtime.sandbox import Crashed
+from orienteer.server.serving import bind
 from tests.support.flows import slow_callers
 from tests.support.samples import ENDLESS, chains
 from tests.support.service import embedded, problem
@@ -99,3 +100,12 @@ def test_long_polls_and_slow_uploads_leave_the_api_answering(capped):
         assert other.wait(other.submit(other.upload(chains("a"))))["status"] == "succeeded"
         assert capped.post(f"/v1/jobs/{job}/cancel").ok
         assert all(poll.recv(4096).startswith(b"HTTP/1.1 200") for poll in polls)
+
+
+def test_a_connection_made_before_the_server_runs_gets_its_replies_without_delay():
+    with (
+        bind("127.0.0.1", 0) as listener,
+        socket.create_connection(listener.getsockname()),
+        listener.accept()[0] as accepted,
+    ):
+        assert accepted.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)

@@ -44,6 +44,8 @@ def bind(host: str, port: int) -> socket.socket:
     # Connections inherit these, so a client that falls silent gives its thread back.
     for option in (socket.SO_RCVTIMEO, socket.SO_SNDTIMEO):
         listener.setsockopt(socket.SOL_SOCKET, option, struct.pack("ll", SILENCE_SECONDS, 0))
+    # Gunicorn sets this too late for the first connections, whose every reply would then wait 40 ms.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     listener.bind(address)
     listener.listen()
     return listener
