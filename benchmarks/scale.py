@@ -21,6 +21,8 @@ CASES: list[tuple[str, Callable[[int], Case]]] = [
     ("linear", partial(NUMERIC["linear"], size=1000, rows=1000)),
     ("linear", partial(NUMERIC["linear"], **WIDEST)),
     ("non-linear", partial(NUMERIC["non-linear"], **WIDEST)),
+    ("counts", partial(NUMERIC["counts"], **WIDEST)),
+    ("mixed, additive", partial(NUMERIC["mixed, additive"], **WIDEST)),
     ("2 to 4 states", partial(categorical, arcs=7000, most=3, states=(2, 4), table=dirichlet(0.5), **WIDEST)),
 ]
 

@@ -175,3 +175,8 @@ def test_a_wild_cell_in_a_series_is_reported_once_and_quotes_no_changed_value():
 def test_links_that_only_change_a_slope_are_not_taken_for_patches(seed):
     frame, truth = NUMERIC["mixed, conditional Gaussian"](seed, rows=1000)
     assert structural_errors(arcs_of(learn(frame).edges), truth) <= 12
+
+
+def test_curved_effects_are_found_in_a_table_too_wide_for_all_its_curves():
+    frame, truth = NUMERIC["non-linear"](0, size=2100, rows=600)
+    assert structural_errors(arcs_of(learn(frame).edges), truth) < 0.15 * len(truth)

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from orienteer.arrays import Floats
+from orienteer.arrays import Floats, Singles
 from orienteer.learning.search.phases import State, rough_search
 from orienteer.learning.study import Study
 from orienteer.progress import Progress, portion
@@ -56,9 +56,9 @@ def with_cells(study: Study, cells: Floats) -> Study:
     return filled
 
 
-def _seen_together(gaps: list[Rows], rows: int) -> Floats:
+def _seen_together(gaps: list[Rows], rows: int) -> Singles:
     holed, picked = [at for at, own in enumerate(gaps) if len(own)], sampled_rows(rows, 20_000)
-    shares = np.array([1 - len(own) / rows for own in gaps])
+    shares = np.array([1 - len(own) / rows for own in gaps], np.float32)
     seen = np.ones((len(holed), rows), np.bool_)
     for place, at in enumerate(holed):
         seen[place, gaps[at]] = False

@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from orienteer.arrays import Floats, Mask
+from orienteer.arrays import Mask, Singles
 from orienteer.errors import InputError
 from orienteer.learning.answers import Answer, read_answers
 from orienteer.learning.knowledge import Knowledge
@@ -106,7 +106,7 @@ class Study:
         self.recipe = recipe.with_bins(self.columns).with_scales(scaled.scales)
         self.columns, self.scales = scaled.columns, scaled.scales
         self.warnings += scaled.warnings
-        self.seen: Floats | None = None
+        self.seen: Singles | None = None
         """Once missing cells are filled: for each pair, the share of the rows in which neither was."""
         self.model = EXACT
         """How the search scores it."""

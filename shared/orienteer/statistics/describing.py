@@ -19,7 +19,10 @@ from orienteer.statistics.state_orders import new_room
 from orienteer.tables import Column
 
 MAX_WIDTH, MAX_TOTAL_WIDTH = 30, 6000
-"""Past these, a category's rarer states share the baseline, and a number loses its curves."""
+"""Past these, a category's rarer states share the baseline, and a number gets fewer curves."""
+FEWEST_CURVES = 3
+"""Its line and two bends. With fewer, a curved effect would be patched with many false links."""
+MOST_GRAM_CELLS = 15_000**2
 MAX_PAIRED_STATES = 2000
 """The most states in all for which every two are counted. Past it no order is looked for."""
 
@@ -30,10 +33,11 @@ def features_of(columns: Sequence[Column], categories: Categories) -> Features:
     picked = sampled_rows(rows, SAMPLE_ROWS) if not states.all() else slice(0)
     numbers = {at: columns[at].values[picked] for at in np.flatnonzero(states == 0).tolist()}
     ordered = {at: np.sort(values) for at, values in numbers.items()}
-    curves = {at: Curves(values, widest) for at, values in ordered.items()}
-    widths = np.minimum(states - 1, widest)
+    widths, classes = np.minimum(states - 1, widest), np.minimum(states, MAX_OUTCOMES)
+    most_curves = max(widest, _affordable_curves(widths[states > 0].sum(), classes.sum(), len(numbers), rows))
+    curves = {at: Curves(values, most_curves) for at, values in ordered.items()}
     widths[list(curves)] = [curve.width for curve in curves.values()]
-    features = blank_features(states, widths, np.minimum(states, MAX_OUTCOMES), categories.codes[:, picked])
+    features = blank_features(states, widths, classes, categories.codes[:, picked])
     for at, values in numbers.items():
         features.steps[at] = curves[at].step
         if is_tied(ordered[at]):
@@ -54,6 +58,13 @@ def features_of(columns: Sequence[Column], categories: Categories) -> Features:
         if features.sample_gram is not features.gram:
             fill_classes(features, features.sample_gram, totals / rows, categories.first)
     return features
+
+
+def _affordable_curves(others: int, classes: int, numbers: int, rows: int) -> int:
+    """Up to the FEWEST_CURVES, as far as memory allows. A long table has a second matrix, for its sample."""
+    widths = others + numbers * np.arange(1, FEWEST_CURVES + 1)
+    cells = (1 + (rows > SAMPLE_ROWS)) * widths * (widths + classes)
+    return int(np.count_nonzero(cells <= MOST_GRAM_CELLS))
 
 
 def _with_rows(features: Features, expansion: Expansion, picked: Integers | slice) -> Features:

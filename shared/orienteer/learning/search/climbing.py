@@ -78,7 +78,8 @@ class Climb:
         (child, place), parent = cells, candidates.members[cells]
         self.dag, averaged = np.zeros((size, size), np.bool_), np.zeros((size, size))
         self.dag[parent, child] = best.sets[child, CHOSEN] >> place.astype(np.uint64) & 1
-        averaged[parent, child] = chances.sum(0)[cells] / (WALKERS * max(samples, 1))
+        if samples:  # untouched zeros take no memory
+            averaged[parent, child] = chances.sum(0)[cells] / (WALKERS * samples)
         return averaged
 
     def _search_space(

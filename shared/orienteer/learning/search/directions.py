@@ -17,6 +17,8 @@ from orienteer.learning.search.texture import crowding, is_smooth
 from orienteer.learning.settling import SettledGraph
 from orienteer.learning.study import Study
 from orienteer.scores.models import CROWDED, SPARSE
+from orienteer.statistics.describing import MAX_TOTAL_WIDTH
+from orienteer.statistics.features import Features
 
 FITS_NUMBERS, FITS_CATEGORIES, FITS_TIES, FITS_SPARSE, FITS_CROWDED = 0.985, 0.94, 0.6, 0.7, 0.4
 """The chance that the model holds: for smooth numbers or categories in a graph with few triangles; where many
@@ -84,12 +86,18 @@ def signs(study: Study, dag: Mask, compelled: Floats) -> Floats:
     The class compels it. Its effect is better explained by all the other variables than its cause is, since
     what is known piles up downstream. Its cause has more links than its effect.
     """
-    features, links = study.data.features, np.log(np.maximum((dag | dag.T).sum(0), 1))
+    known, links = _known(study.data.features), np.log(np.maximum((dag | dag.T).sum(0), 1))
+    causes, effects = ends_of(dag)
+    return np.stack([2 * compelled - 1, known[effects] - known[causes], links[causes] - links[effects]])
+
+
+def _known(features: Features) -> Floats:
+    """The log of what all the others tell of each variable. On the widest tables that takes gigabytes."""
     width = features.gram.shape[1]
+    if width > MAX_TOTAL_WIDTH:
+        return np.zeros(len(features.plain))
     precision = np.linalg.inv(features.gram[:width] + 1e-4 * np.eye(width))
     blocks = (
         slice(start, start + plain) for start, plain in zip(features.first, features.plain, strict=False)
     )
-    known = np.log([max(np.linalg.slogdet(precision[own, own])[1] / 2, 0) + 0.01 for own in blocks])
-    causes, effects = ends_of(dag)
-    return np.stack([2 * compelled - 1, known[effects] - known[causes], links[causes] - links[effects]])
+    return np.log([max(np.linalg.slogdet(precision[own, own])[1] / 2, 0) + 0.01 for own in blocks])

@@ -32,16 +32,16 @@ class Evidence:
     direction_odds: Floats
     """For each pair that the DAG links, the data's own log odds of this arc against its reverse. They hold
     nothing of any belief. For an edge that the DAG's equivalence class leaves undirected before any
-    knowledge is added, only the shape of the data can give any."""
+    knowledge is added, only the shape of the data can give any. Other pairs have 0. `with_experts` changes
+    them in place, to spare a wide table's memory."""
     structure_odds: float = math.inf
     """The most that an edge can inherit from another, on the ground that the two make no collider."""
 
 
 def with_experts(evidence: Evidence, knowledge: Knowledge, threshold: float) -> Finding:
     """The graph with each edge directed if all the evidence for one direction reaches the threshold."""
-    dag, support, links = evidence.dag, evidence.support, evidence.dag | evidence.dag.T
+    dag, support, by_data = evidence.dag, evidence.support, evidence.direction_odds
     unshown = dag & knowledge.claimed & ~knowledge.defined & (support <= 0)
-    by_data = evidence.direction_odds * links
     # A column with one value gains and loses nothing. Its arcs make colliders that the data know nothing of.
     if (silent := unshown & (support == 0)).any():
         with_them, without = (SettledGraph(dag, None, each).marks for each in (None, silent))
@@ -64,16 +64,24 @@ def with_experts(evidence: Evidence, knowledge: Knowledge, threshold: float) -> 
             graph.credit([(a, b)], "expert")
 
     yielding |= {arc: -BY_TIERS for arc in graph.keep_order(knowledge, odds) if dag[arc]}
-    chances, least, before = evidence.chances.copy(), max(log_odds(threshold), 0.0), set(directed)
+    least, before, leans = max(log_odds(threshold), 0.0), set(directed), {}
     for a, b in pairs(dag):
         a, b = (b, a) if graph.marks[b, a] == DEFINITIVE else (a, b)
-        lean = odds[a, b]
+        leans[a, b] = odds[a, b]
         if graph.marks[a, b] == DEFINITIVE:  # it may be so only because the other way would close a cycle
-            lean = max(lean, least if (a, b) in before else BY_TIERS)
-        link, forwards = chances[a, b] + chances[b, a], (1 + math.tanh(lean / 2)) / 2
-        chances[a, b], chances[b, a] = link * forwards, link * (1 - forwards)
-    prior = arc_prior(dag, knowledge)
+            leans[a, b] = max(odds[a, b], least if (a, b) in before else BY_TIERS)
+    del odds  # on the widest tables, this is where memory peaks
+    chances, prior = _leaning(evidence.chances, leans), arc_prior(dag, knowledge)
     return Finding(graph, dag, support, chances, experts, trust=trust, yielding=yielding, arc_prior=prior)
+
+
+def _leaning(sampled: Floats, leans: dict[Pair, float]) -> Floats:
+    """Each link's chance, shared between its two arcs by these log odds."""
+    chances = sampled.copy()
+    for (a, b), lean in leans.items():
+        link, forwards = sampled[a, b] + sampled[b, a], (1 + math.tanh(lean / 2)) / 2
+        chances[a, b], chances[b, a] = link * forwards, link * (1 - forwards)
+    return chances
 
 
 def _all_evidence(

@@ -22,6 +22,8 @@ SPARE_ARCS = 0.12
 MOST_WORK = 300.0
 """A table whose categories have many parents of many states would take the exact model minutes."""
 FEW_ARCS = 12
+MOST_RANKED = 3000
+"""Past this many variables, numbers keep their scales: a Gram matrix of their ranks takes gigabytes."""
 SOME_TRIANGLES, ALL_TRIANGLES, FEW_VARIABLES = 0.4, 0.88, 15
 """The crowded model is tried on a small table, or if the first share of the sparse model's arcs close a
 triangle. It stands if the second share of its own do."""
@@ -99,7 +101,7 @@ def _misfits(study: Study) -> Misfits:
 @once_per_study
 def _sparse(study: Study) -> Study:
     raw = [at for at in np.flatnonzero(study.numeric).tolist() if study.names[at] not in study.scales]
-    if look_normal([study.columns[at] for at in raw]):
+    if len(study.names) > MOST_RANKED or look_normal([study.columns[at] for at in raw]):
         ranked = copy(study)
         ranked.data = study.data
     else:

@@ -28,7 +28,7 @@ def make_ready(scorer: Scorer) -> None:
 def _callers(scorer: Scorer) -> list[Job]:
     nodes, words, floats = np.zeros((0, 0), np.int64), np.zeros((0, 0), np.uint64), np.zeros((0, 0))
     steps = new_steps(scorer, Candidates(nodes, floats, words.ravel(), floats))
-    lists = words.ravel(), *[nodes.ravel()] * 3
+    lists = words.ravel(), nodes.ravel(), nodes.ravel(), nodes.ravel()
     specimen = Walker(floats, words, words, *lists, steps, nodes.ravel(), nodes, 0.0)
     own, whole, line = numba.typeof(scorer), numba.int64, numba.float64[::1]
     mask, matrix = numba.boolean[:, ::1], numba.float64[:, ::1]
