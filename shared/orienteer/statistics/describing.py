@@ -20,22 +20,21 @@ from orienteer.tables import Column
 
 MAX_WIDTH, MAX_TOTAL_WIDTH = 30, 6000
 """Past these, a category's rarer states share the baseline, and a number gets fewer curves."""
-FEWEST_CURVES = 3
-"""Its line and two bends. With fewer, a curved effect would be patched with many false links."""
-MOST_GRAM_CELLS = 15_000**2
+LEAST_WIDTH, MOST_GRAM_CELLS = 3, 15_000**2
+"""With less than a line and two bends, an effect is patched with many false links. Memory may force it."""
 MAX_PAIRED_STATES = 2000
 """The most states in all for which every two are counted. Past it no order is looked for."""
 
 
 def features_of(columns: Sequence[Column], categories: Categories) -> Features:
-    size, rows = categories.codes.shape
-    states, widest = categories.states[:-1], max(1, min(MAX_WIDTH, MAX_TOTAL_WIDTH // size))
+    rows = categories.codes.shape[1]
+    states, classes = categories.states[:-1], np.minimum(categories.states[:-1], MAX_OUTCOMES)
+    widest = _widest(states, int(classes.sum()), rows)
     picked = sampled_rows(rows, SAMPLE_ROWS) if not states.all() else slice(0)
     numbers = {at: columns[at].values[picked] for at in np.flatnonzero(states == 0).tolist()}
     ordered = {at: np.sort(values) for at, values in numbers.items()}
-    widths, classes = np.minimum(states - 1, widest), np.minimum(states, MAX_OUTCOMES)
-    most_curves = max(widest, _affordable_curves(widths[states > 0].sum(), classes.sum(), len(numbers), rows))
-    curves = {at: Curves(values, most_curves) for at, values in ordered.items()}
+    curves = {at: Curves(values, widest) for at, values in ordered.items()}
+    widths = np.minimum(states - 1, widest)
     widths[list(curves)] = [curve.width for curve in curves.values()]
     features = blank_features(states, widths, classes, categories.codes[:, picked])
     for at, values in numbers.items():
@@ -60,11 +59,14 @@ def features_of(columns: Sequence[Column], categories: Categories) -> Features:
     return features
 
 
-def _affordable_curves(others: int, classes: int, numbers: int, rows: int) -> int:
-    """Up to the FEWEST_CURVES, as far as memory allows. A long table has a second matrix, for its sample."""
-    widths = others + numbers * np.arange(1, FEWEST_CURVES + 1)
-    cells = (1 + (rows > SAMPLE_ROWS)) * widths * (widths + classes)
-    return int(np.count_nonzero(cells <= MOST_GRAM_CELLS))
+def _widest(states: Integers, classes: int, rows: int) -> int:
+    """The most features that a variable gets. A long table has a second Gram matrix, for its sample."""
+    usual = min(MAX_WIDTH, MAX_TOTAL_WIDTH // len(states))
+    for widest in range(LEAST_WIDTH, usual, -1):
+        width = np.where(states, np.minimum(states - 1, widest), widest).sum()
+        if (1 + (rows > SAMPLE_ROWS)) * width * (width + classes) <= MOST_GRAM_CELLS:
+            return widest
+    return max(usual, 1)
 
 
 def _with_rows(features: Features, expansion: Expansion, picked: Integers | slice) -> Features:
