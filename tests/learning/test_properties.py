@@ -185,7 +185,8 @@ def test_binning_is_reported(method):
 
 def test_long_work_stops_when_the_caller_cancels(method):
     random = np.random.default_rng(0)
-    dense = pd.DataFrame(random.normal(size=(5000, 1)) + random.normal(size=(5000, 150))).add_prefix("x")
+    shared = random.normal(size=(5000, 8)) @ random.normal(size=(8, 150))  # no one factor can stand for it
+    dense = pd.DataFrame(shared + 2 * random.normal(size=shared.shape)).add_prefix("x")
     calls = []
 
     def progress(done):
