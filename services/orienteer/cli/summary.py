@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from orienteer.cli.terminal import plain, print_table, symbols
-from orienteer.graphs.result import EdgeRecord, Result, as_result
+from orienteer.graphs.result import EdgeRecord, Result, as_result, scales_in
 
 MOST_LINES = 5
 """Of the lists that are mere leads, such as the links that may be missing."""
@@ -54,7 +54,8 @@ def print_summary(learned: Result | Mapping[str, Any]) -> None:
         _print_section(
             "Check", [result.check["text"], *([f"Next come {', '.join(others)}."] if others else [])]
         )
-    _print_section("Scales", [f"{scale}: {', '.join(names)}" for scale, names in result.scales.items()])
+    scales = scales_in(result.recipe_json)
+    _print_section("Scales", [f"{scale}: {', '.join(names)}" for scale, names in scales.items()])
     _print_section("Warnings", result.warnings)
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from flask import Blueprint, g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from orienteer.graphs.result import as_result
+from orienteer.graphs.result import scales_in
 from orienteer.jobs import jobs, labels, revisions
 from orienteer.jobs.experts import links, questions
 from orienteer.jobs.queueing import presence
@@ -102,7 +102,7 @@ def _graph_page(job_id: str, result: Json) -> str:
             if focus in (None, edge["from"], edge["to"]) or index in drawn
         ],
         neighbours=_neighbours(result, focus) if focus else {},
-        scales=as_result(result).scales,
+        scales=scales_in(result.get("recipe")),
         testimony=_testimony(job_request.get("knowledge") or {}, asked),
     )
 

@@ -133,15 +133,6 @@ class Result:
 
         return None if self.recipe_json is None else Recipe.from_dict(self.recipe_json)
 
-    @property
-    def scales(self) -> dict[str, list[str]]:
-        """The variables that were not modelled as they are, by the scale that they were put on."""
-        by_scale: dict[str, list[str]] = {}
-        for variable in (self.recipe_json or {}).get("variables", ()):
-            if variable.get("scale"):
-                by_scale.setdefault(variable["scale"], []).append(variable["name"])
-        return by_scale
-
     @cached_property
     def graph(self) -> Graph:
         """The variables and edges, in the same order, without the evidence."""
@@ -184,6 +175,15 @@ class Result:
 def as_result(result: Result | Mapping[str, Any]) -> Result:
     """For functions that take a Result or its JSON."""
     return result if isinstance(result, Result) else Result.from_dict(result)
+
+
+def scales_in(recipe: Json | None) -> dict[str, list[str]]:
+    """The variables that were not modelled as they are, by the scale that they were put on."""
+    by_scale: dict[str, list[str]] = {}
+    for variable in (recipe or {}).get("variables", ()):
+        if variable.get("scale"):
+            by_scale.setdefault(variable["scale"], []).append(variable["name"])
+    return by_scale
 
 
 def _completed(record: Mapping[str, Any]) -> Json:

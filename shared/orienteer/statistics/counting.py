@@ -166,7 +166,7 @@ def fill_examples(data: Categories, strata: Strata, rows: NDArray[np.int64]) -> 
 
 @bare_kernel
 def _split(data: Categories, strata: Strata, variable: int) -> None:
-    _deal_rows(data, strata)
+    _deal_rows(data, strata)  # `tally` would not, for a variable of one state
     found = tally(data, strata, variable)
     for entry in range(found):
         for field in range(3):

@@ -72,11 +72,11 @@ def find_factors(study: Study, dag: Mask, eligible: Mask, apart: Mask) -> list[F
             continue
         tried.add(grown)
         members = members[_core(near[members][:, members].T, NEAR_MEMBERS)]
-        within = np.ix_(members, members)
-        if len(members) >= FEWEST and dag[within].sum() >= THICKET * len(members):
-            accounted = _accounted_for(correlations, members, dag[within], rows)
+        within = dag[np.ix_(members, members)]
+        if len(members) >= FEWEST and within.sum() >= THICKET * len(members):
+            accounted = _accounted_for(correlations, members, within, rows)
             if accounted is not None:
-                explained = np.triu(accounted & (dag[within] | dag[within].T))
+                explained = np.triu(accounted & (within | within.T))
                 ends = [(int(members[a]), int(members[b])) for a, b in pairs(explained)]
                 factors.append(Factor(tuple(members.tolist()), ends, accounted))
                 free[members] = False
